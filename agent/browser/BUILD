@@ -1,0 +1,69 @@
+load("//tools:rules.bzl", "embedded_text", "module")
+
+package(default_visibility = ["//agent:__subpackages__"])
+
+module(
+    name = "display",
+    deps = [
+        "//agent/process:child",
+        "//agent/process:excerpt",
+        "//agent/process:machine",
+    ],
+)
+
+module(
+    name = "chrome",
+    deps = [
+        ":display",
+        "//agent/cdp:connection",
+        "//agent/process:scratch_folder",
+        "//analysis:conditions",
+    ],
+)
+
+module(
+    name = "page_state",
+    deps = [
+        "//agent/cdp:connection",
+        "//agent/site:url",
+    ],
+)
+
+embedded_text(
+    name = "driver_script",
+    src = "driver.js",
+    constant = "kDriverScript",
+)
+
+module(
+    name = "tab",
+    deps = [
+        ":chrome",
+        ":driver_script",
+        ":page_state",
+    ],
+)
+
+module(
+    name = "keyboard",
+    visibility = ["//:agent_and_above"],
+    deps = ["@system//:re2"],
+)
+
+module(
+    name = "player",
+    deps = [
+        ":keyboard",
+        ":tab",
+        "//agent:secrets",
+    ],
+)
+
+module(
+    name = "page_target",
+    deps = [
+        ":player",
+        "//agent:target",
+        "//analysis:metrics",
+    ],
+)

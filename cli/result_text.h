@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "proto/job.pb.h"
+#include "proto/result.pb.h"
+
+namespace leakfarm {
+
+struct ResultStyle {
+  // As the user typed it, for "FILE:LINE".
+  std::string suite_file;
+  // Where each failed flow's screenshot was saved, by the flow's name.
+  std::map<std::string, std::string> screenshots;
+  bool colour = false;
+};
+
+// A job's result for people: a line for each flow with what explains it below, then a summary.
+// `result` has a flow for each of `spec`'s, in the same order.
+std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result, const ResultStyle& style);
+
+}  // namespace leakfarm
