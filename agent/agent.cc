@@ -50,7 +50,8 @@ class Attachment {
     workers.reserve(slots.size());
     for (size_t index = 0; index < slots.size(); ++index) {
       workers.emplace_back([this, index, &slots](const std::stop_token& quit) {
-        while (const std::optional<Task> task = NextTask(index, quit)) Perform(*task, *slots[index], index);
+        while (const std::optional<Task> task = NextTask(index, quit))
+          Perform(*task, *slots[index], index);
       });
     }
     for (v1::CoordinatorMessage message; stream_->Read(&message);) {
@@ -179,7 +180,8 @@ absl::StatusOr<std::unique_ptr<Agent>> Agent::Create(AgentOptions options,
 void Agent::Work(const Channel& channel, const std::stop_token& stop,
                  const std::function<void()>& on_attached) {
   for (;;) {
-    const absl::Status ended = Attachment(channel, options_).Serve(description_, slots_, stop, on_attached);
+    const absl::Status ended =
+        Attachment(channel, options_).Serve(description_, slots_, stop, on_attached);
     if (stop.stop_requested()) return;
     spdlog::warn("lost the coordinator ({}); dialling again", std::string(ended.message()));
     std::this_thread::sleep_for(std::chrono::milliseconds(500));

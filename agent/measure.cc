@@ -18,7 +18,8 @@ constexpr double kStillBytes = 64;
 constexpr absl::Duration kStillFor = absl::Milliseconds(20);
 constexpr absl::Duration kStillnessTimeout = absl::Seconds(5);
 
-void Record(const Sample& sample, int iteration, google::protobuf::RepeatedPtrField<v1::Series>& all) {
+void Record(const Sample& sample, int iteration,
+            google::protobuf::RepeatedPtrField<v1::Series>& all) {
   for (int i = 0; i < std::ssize(sample); ++i) {
     v1::Series& series = i < all.size() ? all[i] : *all.Add();
     series.set_target(sample[i].target);
@@ -46,13 +47,15 @@ absl::StatusOr<Sample> TakeStillSample(Target& target) {
   return absl::AbortedError(absl::StrFormat(
       "the heap did not hold still before the baseline: with no input it changed by %s in %.0f s, "
       "so growth cannot be put down to the flow",
-      FormatAmount(kJsHeapBytes, sample[0].value - first), absl::ToDoubleSeconds(absl::Now() - start)));
+      FormatAmount(kJsHeapBytes, sample[0].value - first),
+      absl::ToDoubleSeconds(absl::Now() - start)));
 }
 
 class Run {
  public:
   Run(const TargetOpener& open_target, const v1::Protocol& protocol)
-      : open_target_(open_target), deadline_(absl::Now() + absl::Seconds(protocol.time_limit_seconds())) {
+      : open_target_(open_target),
+        deadline_(absl::Now() + absl::Seconds(protocol.time_limit_seconds())) {
     *run_.mutable_protocol() = protocol;
   }
 

@@ -20,7 +20,8 @@ namespace {
 std::map<std::string, std::string> Secrets() {
   std::map<std::string, std::string> secrets;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::pair<std::string, std::string> variable = absl::StrSplit(*entry, absl::MaxSplits('=', 1));
+    const std::pair<std::string, std::string> variable =
+        absl::StrSplit(*entry, absl::MaxSplits('=', 1));
     if (absl::StartsWith(variable.first, "SECRET_") && !variable.second.empty()) {
       secrets[absl::StrCat("${", variable.first, "}")] = variable.second;
     }
@@ -49,7 +50,8 @@ absl::StatusOr<std::string> ExpandSecrets(const std::string& text) {
   re2::StringPiece rest(text);
   for (std::string placeholder; RE2::FindAndConsume(&rest, kPlaceholder, &placeholder);) {
     if (!secrets.contains(placeholder)) {
-      return absl::NotFoundError(absl::StrCat(placeholder, " is not set in the agent's environment"));
+      return absl::NotFoundError(
+          absl::StrCat(placeholder, " is not set in the agent's environment"));
     }
   }
   return absl::StrReplaceAll(text, secrets);

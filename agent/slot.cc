@@ -24,7 +24,8 @@ Slot::~Slot() = default;
 
 absl::StatusOr<std::string> Slot::Prepare(v1::Mode mode, v1::V8Setting v8,
                                           const std::stop_token& stop) {
-  if (chrome_ == nullptr || chrome_->conditions().mode() != mode || chrome_->conditions().v8() != v8) {
+  if (chrome_ == nullptr || chrome_->conditions().mode() != mode ||
+      chrome_->conditions().v8() != v8) {
     chrome_.reset();
     ASSIGN_OR_RETURN(chrome_, Chrome::Launch(chrome_program_, mode, v8, stop));
   }

@@ -63,7 +63,8 @@ absl::Status CheckBudgetApplies(const v1::Budget& budget, const v1::Conditions& 
         absl::StrFormat("the budget of \"%s\" was calibrated with %s, and does not hold for %s",
                         budget.flow(), then, now));
   };
-  const bool other_mode = budget.mode() != v1::MODE_UNSPECIFIED && budget.mode() != conditions.mode();
+  const bool other_mode =
+      budget.mode() != v1::MODE_UNSPECIFIED && budget.mode() != conditions.mode();
   if (other_mode ||
       !VersionMatches(conditions.chrome_version(), MajorVersion(budget.chrome_version()))) {
     return refuse(

@@ -19,7 +19,9 @@ constexpr int kHorizonsAtMost = 3;
 double Length(Curve curve) { return curve.back().iteration - curve.front().iteration; }
 double RateOver(Curve curve) { return Rate(curve.front(), curve.back()); }
 Curve FirstHalf(Curve curve) { return curve.first(curve.size() / 2 + 1); }
-Curve SecondHalf(Curve curve) { return curve.subspan(std::min(curve.size() / 2, curve.size() - 2)); }
+Curve SecondHalf(Curve curve) {
+  return curve.subspan(std::min(curve.size() / 2, curve.size() - 2));
+}
 
 // The curve from its last sample at or before `iteration`, with at least two samples.
 Curve From(Curve curve, double iteration) {
@@ -148,8 +150,8 @@ class Judge {
         std::max<double>(protocol_.iterations(),
                          std::min(LargestStep(with_steps_) / floor_, protocol_.horizon() / 3.0));
     if (iterations_ < patience) return std::nullopt;
-    const Curve window = From(
-        with_steps_, std::min<double>(iterations_ - patience, SustainedFrom(iterations_, protocol_)));
+    const Curve window = From(with_steps_, std::min<double>(iterations_ - patience,
+                                                            SustainedFrom(iterations_, protocol_)));
     const Line line = FitLine(window);
     const double median = MedianRate(window);
     if (std::max({RateOver(window), line.slope, median}) > floor_ / 4) return std::nullopt;

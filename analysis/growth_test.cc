@@ -97,8 +97,8 @@ TEST(Growth, CacheThatFillsIsStableAndHidesNoLeak) {
 }
 
 TEST(Growth, FullCacheMayRehashOnce) {
-  EXPECT_TRUE(IsStable(
-      Measure([](int age) { return 200 * std::min(age, 50) + (age > 64 ? 1792 : 0); })));
+  EXPECT_TRUE(
+      IsStable(Measure([](int age) { return 200 * std::min(age, 50) + (age > 64 ? 1792 : 0); })));
 }
 
 TEST(Growth, CacheThatEmptiesItselfIsStable) {
@@ -108,11 +108,13 @@ TEST(Growth, CacheThatEmptiesItselfIsStable) {
 }
 
 TEST(Growth, IntermittentGrowthIsAveraged) {
-  for (const auto& [profile, longest] : {std::pair{v1::PROFILE_PR, 10}, {v1::PROFILE_NIGHTLY, 90}}) {
+  for (const auto& [profile, longest] :
+       {std::pair{v1::PROFILE_PR, 10}, {v1::PROFILE_NIGHTLY, 90}}) {
     for (int period = 2; period <= longest; ++period) {
       for (int phase = 0; phase < period; phase += 1 + period / 8) {
-        EXPECT_TRUE(Leaks(Measure([&](int age) { return Bursts(age + phase, period, 7000); }, profile),
-                          7000.0 / period))
+        EXPECT_TRUE(
+            Leaks(Measure([&](int age) { return Bursts(age + phase, period, 7000); }, profile),
+                  7000.0 / period))
             << period << " " << phase;
       }
     }
@@ -130,8 +132,8 @@ TEST(Growth, StaircaseIsAveraged) {
 }
 
 TEST(Growth, NightlyFindsGrowthThatStartsLate) {
-  EXPECT_TRUE(
-      Leaks(Measure([](int age) { return 500 * std::max(0, age - 60); }, v1::PROFILE_NIGHTLY), 500));
+  EXPECT_TRUE(Leaks(
+      Measure([](int age) { return 500 * std::max(0, age - 60); }, v1::PROFILE_NIGHTLY), 500));
 }
 
 TEST(Growth, NoiseRaisesNoAlarmAndHidesNoLeak) {
@@ -140,7 +142,8 @@ TEST(Growth, NoiseRaisesNoAlarmAndHidesNoLeak) {
     for (const double sigma : {20, 200, 1000}) {
       std::normal_distribution<> noise(0, sigma);
       EXPECT_TRUE(IsStable(Measure([&](int) { return noise(random); }), 32)) << sigma;
-      EXPECT_TRUE(Leaks(Measure([&](int age) { return noise(random) + sigma * 4 * age; }), sigma * 4))
+      EXPECT_TRUE(
+          Leaks(Measure([&](int age) { return noise(random) + sigma * 4 * age; }), sigma * 4))
           << sigma;
     }
   }

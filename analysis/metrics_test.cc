@@ -15,7 +15,8 @@ TEST(Amount, HasThreeFigures) {
 }
 
 TEST(Amount, ReadsWhatPeopleType) {
-  for (const char* text : {"120 KB", "120kb", "0.12 MB", "120000", "120_000 B", "1.2e5", " 120\u00a0kB "}) {
+  for (const char* text :
+       {"120 KB", "120kb", "0.12 MB", "120000", "120_000 B", "1.2e5", " 120\u00a0kB "}) {
     EXPECT_EQ(ParseAmount(kJsHeapBytes, text).value_or(-1), 120'000) << text;
   }
   EXPECT_EQ(*ParseAmount(kJsHeapBytes, "2 KiB"), 2048);

@@ -59,8 +59,8 @@ absl::Status FarmClient::Follow(const std::string& job_id, const std::stop_token
   }
   if (job.state() == v1::JOB_STATE_FINISHED) return absl::OkStatus();
   if (!job.error().empty()) return absl::AbortedError(job.error());
-  return absl::UnavailableError(absl::StrCat("lost the coordinator at ", address_, " during the job (",
-                                             ended.error_message(), ")"));
+  return absl::UnavailableError(absl::StrCat("lost the coordinator at ", address_,
+                                             " during the job (", ended.error_message(), ")"));
 }
 
 absl::StatusOr<v1::ListAgentsResponse> FarmClient::ListAgents() const {

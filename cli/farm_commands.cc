@@ -21,7 +21,8 @@ std::string DescribeOffer(const v1::Agent& agent) {
   const auto format = [](std::string* out, const v1::Agent::Browser& browser) {
     *out += DescribeBrowser(browser.version(), browser.mode());
   };
-  return absl::StrCat(Count(agent.slots(), "slot"), ", ", absl::StrJoin(agent.browsers(), ", ", format),
+  return absl::StrCat(Count(agent.slots(), "slot"), ", ",
+                      absl::StrJoin(agent.browsers(), ", ", format),
                       agent.allows_commands() ? ", runs commands" : "");
 }
 
@@ -42,7 +43,8 @@ ExitCode RunCoordinator(CoordinatorOptions options, const std::filesystem::path&
   return ExitCode::kPassed;
 }
 
-ExitCode RunAgent(const AgentOptions& options, const std::string& farm, const std::stop_token& stop) {
+ExitCode RunAgent(const AgentOptions& options, const std::string& farm,
+                  const std::stop_token& stop) {
   LogToStandardError("agent");
   const auto agent = Agent::Create(options, stop);
   if (!agent.ok()) return ReportError(agent.status());
@@ -58,7 +60,8 @@ ExitCode ListAgents(const std::string& farm, bool json) {
     std::cout << ToJson(*fleet);
     return ExitCode::kPassed;
   }
-  for (const v1::Agent& agent : fleet->agents()) std::cout << agent.name() << ": " << DescribeOffer(agent) << "\n";
+  for (const v1::Agent& agent : fleet->agents())
+    std::cout << agent.name() << ": " << DescribeOffer(agent) << "\n";
   if (fleet->agents().empty()) std::cout << "No agent is connected.\n";
   return ExitCode::kPassed;
 }

@@ -13,7 +13,8 @@ namespace leakfarm {
 // `leakfarm coordinator` and `leakfarm agent`, which run until `stop`.
 ExitCode RunCoordinator(CoordinatorOptions options, const std::filesystem::path& data,
                         const std::stop_token& stop);
-ExitCode RunAgent(const AgentOptions& options, const std::string& farm, const std::stop_token& stop);
+ExitCode RunAgent(const AgentOptions& options, const std::string& farm,
+                  const std::stop_token& stop);
 
 // `leakfarm agents`.
 ExitCode ListAgents(const std::string& farm, bool json);

@@ -25,7 +25,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The embedded agent has the site's folder already, so it goes by this name and is never read whole.
+// The embedded agent has the site's folder already, so it goes by this name and is never read
+// whole.
 constexpr char kLocalFolder[] = "local";
 
 // A name that is not safe as a folder's gets a suffix, which keeps it apart from its likes.
@@ -40,21 +41,24 @@ std::string FolderOf(const std::string& flow) {
 ExitCode ExitCodeOf(const v1::JobResult& result) {
   if (result.passed()) return ExitCode::kPassed;
   const bool decided = std::ranges::any_of(result.flows(), [](const v1::FlowResult& flow) {
-    return !flow.passed() && (flow.verdict() == v1::VERDICT_LEAK || flow.verdict() == v1::VERDICT_STABLE);
+    return !flow.passed() &&
+           (flow.verdict() == v1::VERDICT_LEAK || flow.verdict() == v1::VERDICT_STABLE);
   });
   return decided ? ExitCode::kFailed : ExitCode::kNoAnswer;
 }
 
 class JobCommand {
  public:
-  JobCommand(const JobOptions& options, std::stop_token stop) : options_(options), stop_(std::move(stop)) {}
+  JobCommand(const JobOptions& options, std::stop_token stop)
+      : options_(options), stop_(std::move(stop)) {}
 
   // Fills in `result` as far as it gets.
   absl::Status Run(v1::JobResult& result) {
     ASSIGN_OR_RETURN(job_, PrepareJob(options_));
     ASSIGN_OR_RETURN(const FarmClient farm, options_.farm.empty() ? StartFarm() : ReachFarm());
     RETURN_IF_ERROR(Measure(farm, result));
-    const ResultStyle style = {options_.suite, SaveScreenshots(farm, result), WantsColour(STDOUT_FILENO)};
+    const ResultStyle style = {options_.suite, SaveScreenshots(farm, result),
+                               WantsColour(STDOUT_FILENO)};
     if (!options_.json) std::cout << FormatResult(job_.spec, result, style) << std::flush;
     RETURN_IF_ERROR(SaveBudgets(result));
     result.set_passed(std::ranges::all_of(result.flows(), &v1::FlowResult::passed));
@@ -72,14 +76,15 @@ class JobCommand {
     spdlog::set_level(spdlog::level::off);
     NameSiteFolder(kLocalFolder);
     const v1::ChromeRequest& chrome = job_.spec.suite().chrome();
-    ASSIGN_OR_RETURN(embedded_, EmbeddedFarm::Start({.name = HostName(),
-                                                     .chrome_program = options_.chrome,
-                                                     .modes = {chrome.mode()},
-                                                     .v8 = chrome.v8(),
-                                                     .slots = options_.slots,
-                                                     .allow_commands = true,
-                                                     .local_folders = {{kLocalFolder, job_.site_folder}}},
-                                                    stop_));
+    ASSIGN_OR_RETURN(embedded_,
+                     EmbeddedFarm::Start({.name = HostName(),
+                                          .chrome_program = options_.chrome,
+                                          .modes = {chrome.mode()},
+                                          .v8 = chrome.v8(),
+                                          .slots = options_.slots,
+                                          .allow_commands = true,
+                                          .local_folders = {{kLocalFolder, job_.site_folder}}},
+                                         stop_));
     return FarmClient(embedded_->channel(), "this process");
   }
 
@@ -111,17 +116,18 @@ class JobCommand {
     const absl::StatusOr<v1::Job> job = farm.Submit(job_.spec);
     // The CLI has checked the rest of the job, which leaves its budgets.
     if (absl::IsInvalidArgument(job.status()) && !options_.calibrate) {
-      return absl::InvalidArgumentError(absl::StrCat(BudgetFileOf(options_.suite).string(), ": ",
-                                                     job.status().message(), ". Recalibrate with:\n  ",
-                                                     RecalibrateCommand(options_)));
+      return absl::InvalidArgumentError(
+          absl::StrCat(BudgetFileOf(options_.suite).string(), ": ", job.status().message(),
+                       ". Recalibrate with:\n  ", RecalibrateCommand(options_)));
     }
     RETURN_IF_ERROR(job.status());
     result.set_job_id(job->id());
     *result.mutable_conditions() = job->conditions();
-    std::cerr << absl::StrFormat("%s %s on %s, profile %s\n", options_.calibrate ? "Calibrating" : "Checking",
-                                 Count(suite.flows_size(), "flow"),
-                                 DescribeBrowser(job->conditions().chrome_version(), job->conditions().mode()),
-                                 ProfileName(options_.profile));
+    std::cerr << absl::StrFormat(
+        "%s %s on %s, profile %s\n", options_.calibrate ? "Calibrating" : "Checking",
+        Count(suite.flows_size(), "flow"),
+        DescribeBrowser(job->conditions().chrome_version(), job->conditions().mode()),
+        ProfileName(options_.profile));
 
     std::map<std::string, v1::FlowResult> ended;
     absl::Status followed;
@@ -137,11 +143,13 @@ class JobCommand {
       if (auto entry = ended.extract(flow.name())) *result.add_flows() = std::move(entry.mapped());
     }
     RETURN_IF_ERROR(followed);
-    if (result.flows_size() != suite.flows_size()) return absl::DataLossError("a flow's result is missing");
+    if (result.flows_size() != suite.flows_size())
+      return absl::DataLossError("a flow's result is missing");
     return absl::OkStatus();
   }
 
-  std::map<std::string, std::string> SaveScreenshots(const FarmClient& farm, const v1::JobResult& result) const {
+  std::map<std::string, std::string> SaveScreenshots(const FarmClient& farm,
+                                                     const v1::JobResult& result) const {
     std::map<std::string, std::string> saved;
     for (const v1::FlowResult& flow : result.flows()) {
       const fs::path file = options_.out / FolderOf(flow.name()) / "failure.png";

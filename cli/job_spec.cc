@@ -27,8 +27,8 @@ absl::Status KeepFlows(const std::set<std::string>& wanted, v1::Suite& suite) {
   const std::set<std::string> names = FlowNames(suite);
   for (const std::string& name : wanted) {
     if (names.contains(name)) continue;
-    return absl::InvalidArgumentError(
-        absl::StrFormat("the suite has no flow \"%s\"; it has %s", name, absl::StrJoin(names, ", ")));
+    return absl::InvalidArgumentError(absl::StrFormat("the suite has no flow \"%s\"; it has %s",
+                                                      name, absl::StrJoin(names, ", ")));
   }
   auto& flows = *suite.mutable_flows();
   flows.erase(std::remove_if(flows.begin(), flows.end(),
@@ -38,8 +38,8 @@ absl::Status KeepFlows(const std::set<std::string>& wanted, v1::Suite& suite) {
 }
 
 std::string GitCommit(const std::filesystem::path& suite) {
-  const std::optional<std::string> commit =
-      OutputOf({.arguments = {"git", "rev-parse", "--short=12", "HEAD"}, .folder = suite.parent_path()});
+  const std::optional<std::string> commit = OutputOf(
+      {.arguments = {"git", "rev-parse", "--short=12", "HEAD"}, .folder = suite.parent_path()});
   return std::string(absl::StripAsciiWhitespace(commit.value_or("unknown")));
 }
 

@@ -38,9 +38,11 @@ void AddMachineFlags(CLI::App& command, std::string& chrome, int& slots) {
       ->check(CLI::Range(1, 1024).description(""));
 }
 
-CLI::App& AddJobCommand(CLI::App& app, const char* name, const char* description, JobOptions& options) {
+CLI::App& AddJobCommand(CLI::App& app, const char* name, const char* description,
+                        JobOptions& options) {
   CLI::App& command = *app.add_subcommand(name, description);
-  command.add_option("suite", options.suite, "The suite file (default: leakfarm.yaml)")->type_name("FILE");
+  command.add_option("suite", options.suite, "The suite file (default: leakfarm.yaml)")
+      ->type_name("FILE");
   command.add_option("--flow", options.flows, "Only this flow; can be repeated")
       ->type_name("NAME")
       ->allow_extra_args(false);
@@ -53,16 +55,20 @@ CLI::App& AddJobCommand(CLI::App& app, const char* name, const char* description
           "pr (default) is quick; nightly finds smaller and rarer leaks")
       ->type_name("NAME")
       ->transform(CLI::IsMember({"pr", "nightly"}, CLI::ignore_case).description(""));
-  command.add_option("--runs", options.runs, options.calibrate ? "Runs a flow (default: 5)" : "Runs a flow (default: 1)")
+  command
+      .add_option("--runs", options.runs,
+                  options.calibrate ? "Runs a flow (default: 5)" : "Runs a flow (default: 1)")
       ->type_name("N")
       ->check(CLI::Range(options.calibrate ? 2 : 1, kMaxRuns).description(""));
-  command.add_option("--base-url", options.base_url, "Measure this running site in place of `serve`")
+  command
+      .add_option("--base-url", options.base_url, "Measure this running site in place of `serve`")
       ->type_name("URL")
       ->check(HttpUrl());
   command.add_option("--build", options.build, "A label for the build (default: the git commit)")
       ->type_name("LABEL")
       ->transform(PlainText());
-  command.add_option("--out", options.out, "Where screenshots go (default: leakfarm-out)")->type_name("DIR");
+  command.add_option("--out", options.out, "Where screenshots go (default: leakfarm-out)")
+      ->type_name("DIR");
   command.add_flag("--json", options.json, "Print the result as JSON");
   command.add_option("--farm", options.farm, "A coordinator to measure on (default: this machine)")
       ->type_name("ADDRESS");
@@ -71,19 +77,24 @@ CLI::App& AddJobCommand(CLI::App& app, const char* name, const char* description
 }
 
 void AddIncreaseFlags(CLI::App& command, JobOptions& options) {
-  CLI::Option* reason = command.add_option("--reason", options.increase_reason, "Why, for the budget file")
-                            ->type_name("TEXT")
-                            ->transform(PlainText());
-  reason->needs(command.add_flag("--allow-increase")->description("Let budgets go up")->needs(reason));
+  CLI::Option* reason =
+      command.add_option("--reason", options.increase_reason, "Why, for the budget file")
+          ->type_name("TEXT")
+          ->transform(PlainText());
+  reason->needs(
+      command.add_flag("--allow-increase")->description("Let budgets go up")->needs(reason));
 }
 
-CLI::App& AddCoordinatorCommand(CLI::App& app, CoordinatorOptions& options, std::filesystem::path& data) {
+CLI::App& AddCoordinatorCommand(CLI::App& app, CoordinatorOptions& options,
+                                std::filesystem::path& data) {
   CLI::App& command = *app.add_subcommand("coordinator", "Run a farm's coordinator");
   command.option_defaults()->always_capture_default();
-  command.add_option("--listen", options.listen, "Where agents and clients connect")->type_name("ADDRESS");
+  command.add_option("--listen", options.listen, "Where agents and clients connect")
+      ->type_name("ADDRESS");
   command.add_option("--http", options.http, "Where /metrics is served")->type_name("ADDRESS");
   command.add_option("--data", data, "The folder for its state and uploads")->type_name("DIR");
-  command.add_option("--store", options.store, "The SQLite file (default: farm.db in --data)")->type_name("FILE");
+  command.add_option("--store", options.store, "The SQLite file (default: farm.db in --data)")
+      ->type_name("FILE");
   return command;
 }
 
@@ -111,12 +122,14 @@ ExitCode Main(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   JobOptions check_options, calibrate_options = {.calibrate = true};
-  const CLI::App& check = AddJobCommand(app, "check", "Fail if a flow leaks, or is over its budget", check_options);
-  CLI::App& calibrate =
-      AddJobCommand(app, "calibrate", "Measure each flow five times and write its budget", calibrate_options);
+  const CLI::App& check =
+      AddJobCommand(app, "check", "Fail if a flow leaks, or is over its budget", check_options);
+  CLI::App& calibrate = AddJobCommand(
+      app, "calibrate", "Measure each flow five times and write its budget", calibrate_options);
   AddIncreaseFlags(calibrate, calibrate_options);
 
-  CoordinatorOptions coordinator_options = {.listen = kDefaultFarmAddress, .http = "127.0.0.1:7421"};
+  CoordinatorOptions coordinator_options = {.listen = kDefaultFarmAddress,
+                                            .http = "127.0.0.1:7421"};
   std::filesystem::path data = "leakfarm-data";
   const CLI::App& coordinator = AddCoordinatorCommand(app, coordinator_options, data);
 
@@ -128,7 +141,9 @@ ExitCode Main(int argc, char** argv) {
   agents.add_flag("--json", json, "Print the list as JSON");
   std::string farm = kDefaultFarmAddress;
   for (CLI::App* command : {&agent, &agents}) {
-    command->add_option("--farm", farm, "The coordinator")->type_name("ADDRESS")->capture_default_str();
+    command->add_option("--farm", farm, "The coordinator")
+        ->type_name("ADDRESS")
+        ->capture_default_str();
   }
 
   try {

@@ -15,14 +15,19 @@ constexpr int kBarWidth = 24;
 std::string Describe(const v1::JobEvent::Progress& progress) {
   std::string text = absl::StrFormat("%s: run %d of %d", progress.flow(), progress.runs_ended() + 1,
                                      progress.runs_planned());
-  if (progress.iteration() > 0) absl::StrAppendFormat(&text, ", iteration %d", progress.iteration());
+  if (progress.iteration() > 0)
+    absl::StrAppendFormat(&text, ", iteration %d", progress.iteration());
   return text;
 }
 
 }  // namespace
 
 ProgressDisplay::ProgressDisplay(std::ostream& out, bool interactive, int flows)
-    : out_(out), interactive_(interactive), flows_(flows), start_(absl::Now()), last_shown_(start_) {
+    : out_(out),
+      interactive_(interactive),
+      flows_(flows),
+      start_(absl::Now()),
+      last_shown_(start_) {
   if (interactive_) Draw();
 }
 
@@ -53,7 +58,8 @@ void ProgressDisplay::Show(const v1::JobEvent& event) {
 void ProgressDisplay::Draw() {
   // With wrapping off, each line takes one row, and so can be erased.
   std::string text = "\x1b[?7l";
-  for (int cell = 0; cell < kBarWidth; ++cell) text += cell * flows_ < flows_ended_ * kBarWidth ? "█" : "░";
+  for (int cell = 0; cell < kBarWidth; ++cell)
+    text += cell * flows_ < flows_ended_ * kBarWidth ? "█" : "░";
   absl::StrAppendFormat(&text, "  %d of %d flows, %.0f s\n", flows_ended_, flows_,
                         absl::ToDoubleSeconds(absl::Now() - start_));
   lines_drawn_ = 1;

@@ -38,7 +38,8 @@ std::string Curve(const v1::Measurement& run, const std::string& metric) {
   const std::vector<Point> points = CurveOf(run, metric);
   const auto [low, high] = std::ranges::minmax(points, {}, &Point::value);
   const double length = std::max(1.0, points.back().iteration);
-  const double height = std::max(high.value - low.value, FloorOf(metric, run.protocol().profile()) * length);
+  const double height =
+      std::max(high.value - low.value, FloorOf(metric, run.protocol().profile()) * length);
   std::string curve;
   size_t at = 0;
   for (int cell = 0; cell < kWidth; ++cell) {
@@ -54,9 +55,11 @@ std::string Shape(const v1::MetricResult& metric, const v1::Measurement& run) {
   if (metric.verdict() == v1::VERDICT_LEAK) return "leaks: still growing after " + after;
   if (metric.verdict() == v1::VERDICT_STABLE) {
     const bool by_rest = run.rested_size() > 0 && run.rested(0).values_size() > 1;
-    return by_rest ? "stable: the growth goes once the page's timers have run" : "stable over " + after;
+    return by_rest ? "stable: the growth goes once the page's timers have run"
+                   : "stable over " + after;
   }
-  if (JudgeMetric(run, metric.name()).verdict != v1::VERDICT_INCONCLUSIVE) return "the runs disagree";
+  if (JudgeMetric(run, metric.name()).verdict != v1::VERDICT_INCONCLUSIVE)
+    return "the runs disagree";
   return absl::StrFormat("undecided: the time limit of %g s came after %s; raise time_limit",
                          run.protocol().time_limit_seconds(), after);
 }
@@ -84,12 +87,14 @@ class FlowDetails {
     const bool notable = headline || metric.verdict() != v1::VERDICT_STABLE || !metric.passed();
     if (notable) {
       const v1::Measurement& run = *result_.measurements().rbegin();
-      lines_.push_back(absl::StrCat(Curve(run, name), "  ", Label(name), headline ? "" : " " + FigureAndBudget(metric),
-                                    ", ", Shape(metric, run)));
+      lines_.push_back(absl::StrCat(Curve(run, name), "  ", Label(name),
+                                    headline ? "" : " " + FigureAndBudget(metric), ", ",
+                                    Shape(metric, run)));
     }
     const bool over = metric.budgeted() && metric.per_iteration() > metric.budget();
     if (over && calibrating_) {
-      lines_.push_back(absl::StrCat(Label(name), " is over its budget, which stays. To raise it, add ",
+      lines_.push_back(absl::StrCat(Label(name),
+                                    " is over its budget, which stays. To raise it, add ",
                                     "--allow-increase --reason \"why\""));
     } else if (over) {
       lines_.push_back(absl::StrCat(Label(name), " is over budget, on the mean of five more runs"));
@@ -98,8 +103,9 @@ class FlowDetails {
                                     " in one run, which five more did not confirm"));
     }
     if (calibrating_ && notable && (headline || metric.stddev() > 0)) {
-      lines_.push_back(absl::StrFormat("%s in %s: mean %s, sigma %s", Label(name), Count(metric.runs_size(), "run"),
-                                       FormatAmount(name, metric.per_iteration()), FormatAmount(name, metric.stddev())));
+      lines_.push_back(absl::StrFormat(
+          "%s in %s: mean %s, sigma %s", Label(name), Count(metric.runs_size(), "run"),
+          FormatAmount(name, metric.per_iteration()), FormatAmount(name, metric.stddev())));
     }
     const v1::MetricBudget* old = FindMetricBudget(previous_, name);
     if (result_.has_new_budget() && old != nullptr && old->limit() != metric.budget()) {
@@ -111,7 +117,8 @@ class FlowDetails {
 
   void AddTrial(const v1::WarmupTrial& trial) {
     const auto format = [](std::string* out, const v1::WarmupTrial::Figure& figure) {
-      absl::StrAppend(out, FormatAmount(kJsHeapBytes, figure.per_iteration()), " at ", figure.iterations());
+      absl::StrAppend(out, FormatAmount(kJsHeapBytes, figure.per_iteration()), " at ",
+                      figure.iterations());
     };
     if (trial.figures().empty()) return;
     lines_.push_back(absl::StrCat("after a warm-up of ", trial.warmup(), ": ",
@@ -155,14 +162,16 @@ Outcome OutcomeOf(const v1::FlowResult& flow, bool calibrating) {
 
 }  // namespace
 
-std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result, const ResultStyle& style) {
+std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result,
+                         const ResultStyle& style) {
   const auto paint = [&](const std::string& text, const char* colour) {
     return style.colour ? absl::StrCat("\x1b[", colour, "m", text, "\x1b[0m") : text;
   };
   std::map<std::string, const v1::Budget*> budgets;
   for (const v1::Budget& budget : spec.budgets()) budgets[budget.flow()] = &budget;
   size_t name_width = 0;
-  for (const v1::FlowResult& flow : result.flows()) name_width = std::max(name_width, WidthOf(flow.name()));
+  for (const v1::FlowResult& flow : result.flows())
+    name_width = std::max(name_width, WidthOf(flow.name()));
 
   std::string text;
   std::map<std::string, int> tally;
@@ -171,23 +180,31 @@ std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result, c
     const Outcome outcome = OutcomeOf(flow, spec.has_calibrate());
     ++tally[outcome.summary];
     absl::StrAppend(&text, flow.name(), std::string(name_width - WidthOf(flow.name()) + 3, ' '),
-                    flow.metrics().empty() ? "could not be measured"
-                                           : "retained per iteration: " + FigureAndBudget(flow.metrics(0)),
+                    flow.metrics().empty()
+                        ? "could not be measured"
+                        : "retained per iteration: " + FigureAndBudget(flow.metrics(0)),
                     "   ", paint(outcome.word, outcome.colour), "\n");
     const auto indent = [&](const std::string& line) {
       absl::StrAppend(&text, "  ", absl::StrReplaceAll(line, {{"\n", "\n    "}}), "\n");
     };
     if (flow.has_failure()) {
-      const int line = flow.failure().line() > 0 ? flow.failure().line() : spec.suite().flows(i).line();
-      indent(absl::StrFormat("%s:%d: flow \"%s\", %s", style.suite_file, line, flow.name(), flow.failure().message()));
-      if (style.screenshots.contains(flow.name())) indent("Screenshot: " + style.screenshots.at(flow.name()));
+      const int line =
+          flow.failure().line() > 0 ? flow.failure().line() : spec.suite().flows(i).line();
+      indent(absl::StrFormat("%s:%d: flow \"%s\", %s", style.suite_file, line, flow.name(),
+                             flow.failure().message()));
+      if (style.screenshots.contains(flow.name()))
+        indent("Screenshot: " + style.screenshots.at(flow.name()));
     }
-    for (const std::string& line : FlowDetails(flow, budgets[flow.name()], spec.has_calibrate()).Lines()) {
+    for (const std::string& line :
+         FlowDetails(flow, budgets[flow.name()], spec.has_calibrate()).Lines()) {
       indent(flow.passed() ? paint(line, kFaint) : line);
     }
   }
-  const auto format = [](std::string* out, const auto& entry) { absl::StrAppend(out, entry.second, " ", entry.first); };
-  return absl::StrCat(text, "\n", Count(result.flows_size(), "flow"), ": ", absl::StrJoin(tally, ", ", format), ".\n");
+  const auto format = [](std::string* out, const auto& entry) {
+    absl::StrAppend(out, entry.second, " ", entry.first);
+  };
+  return absl::StrCat(text, "\n", Count(result.flows_size(), "flow"), ": ",
+                      absl::StrJoin(tally, ", ", format), ".\n");
 }
 
 }  // namespace leakfarm

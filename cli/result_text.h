@@ -18,6 +18,7 @@ struct ResultStyle {
 
 // A job's result for people: a line for each flow with what explains it below, then a summary.
 // `result` has a flow for each of `spec`'s, in the same order.
-std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result, const ResultStyle& style);
+std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result,
+                         const ResultStyle& style);
 
 }  // namespace leakfarm

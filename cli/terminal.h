@@ -13,7 +13,9 @@ namespace leakfarm {
 
 // Whether a person is watching `descriptor`, on a terminal that can redraw a line.
 inline bool IsInteractive(int descriptor) {
-  const auto variable = [](const char* name) { return absl::NullSafeStringView(std::getenv(name)); };
+  const auto variable = [](const char* name) {
+    return absl::NullSafeStringView(std::getenv(name));
+  };
   return isatty(descriptor) != 0 && variable("TERM") != "dumb" && variable("CI").empty();
 }
 

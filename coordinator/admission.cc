@@ -23,8 +23,8 @@ absl::Status Validate(const v1::JobSpec& spec) {
     }
   }
   if (names.empty() || names.size() > kMaxFlows || spec.runs() < 0 || spec.runs() > kMaxRuns) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a job has 1 to ", kMaxFlows, " flows, and at most ", kMaxRuns, " runs of each"));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "a job has 1 to ", kMaxFlows, " flows, and at most ", kMaxRuns, " runs of each"));
   }
   if (spec.kind_case() == v1::JobSpec::KIND_NOT_SET || spec.profile() == v1::PROFILE_UNSPECIFIED ||
       suite.chrome().mode() == v1::MODE_UNSPECIFIED) {
@@ -49,7 +49,8 @@ absl::Status NoAgentMatches(const Needs& needs, std::span<const v1::Agent> agent
 }
 
 absl::Status CheckBudgets(const v1::JobSpec& spec, const v1::Conditions& conditions) {
-  for (const v1::Budget& budget : spec.budgets()) RETURN_IF_ERROR(CheckBudgetApplies(budget, conditions));
+  for (const v1::Budget& budget : spec.budgets())
+    RETURN_IF_ERROR(CheckBudgetApplies(budget, conditions));
   return absl::OkStatus();
 }
 
@@ -65,7 +66,8 @@ absl::StatusOr<v1::Conditions> Admit(const v1::JobSpec& spec, std::span<const v1
   const Needs needs = NeedsOf(spec);
   std::map<std::string, int> slots_by_version;
   for (const v1::Agent& agent : agents) {
-    if (const auto* browser = Match(agent, needs)) slots_by_version[browser->version()] += agent.slots();
+    if (const auto* browser = Match(agent, needs))
+      slots_by_version[browser->version()] += agent.slots();
   }
   if (slots_by_version.empty()) return NoAgentMatches(needs, agents);
 
@@ -79,7 +81,8 @@ absl::StatusOr<v1::Conditions> Admit(const v1::JobSpec& spec, std::span<const v1
   // The version that the budgets hold for, and of those the one with the most slots.
   const v1::Conditions conditions = pinned_to(
       std::ranges::max_element(slots_by_version, {}, [&](const auto& entry) {
-        return std::pair(spec.has_check() && CheckBudgets(spec, pinned_to(entry.first)).ok(), entry.second);
+        return std::pair(spec.has_check() && CheckBudgets(spec, pinned_to(entry.first)).ok(),
+                         entry.second);
       })->first);
   if (spec.has_check()) RETURN_IF_ERROR(CheckBudgets(spec, conditions));
   return conditions;

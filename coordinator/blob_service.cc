@@ -19,7 +19,8 @@ class BlobService final : public v1::Blobs::Service {
  public:
   explicit BlobService(fs::path folder) : folder_(std::move(folder)) {}
 
-  grpc::Status FindBlob(grpc::ServerContext*, const v1::BlobName* name, v1::BlobName* found) override {
+  grpc::Status FindBlob(grpc::ServerContext*, const v1::BlobName* name,
+                        v1::BlobName* found) override {
     *found = *name;
     return Find(*name);
   }
@@ -60,7 +61,8 @@ class BlobService final : public v1::Blobs::Service {
  private:
   grpc::Status Find(const v1::BlobName& name) const {
     std::error_code ignored;
-    if (IsDigest(name.digest()) && fs::exists(folder_ / name.digest(), ignored)) return grpc::Status::OK;
+    if (IsDigest(name.digest()) && fs::exists(folder_ / name.digest(), ignored))
+      return grpc::Status::OK;
     return {grpc::NOT_FOUND, "the coordinator has no such upload"};
   }
 

@@ -28,9 +28,10 @@ absl::StatusOr<Endpoint> ParseLoopback(const std::string& address) {
   static const RE2 kLoopback(R"((localhost|127\.\d+\.\d+\.\d+):(\d+))");
   Endpoint endpoint;
   if (!RE2::FullMatch(address, kLoopback, &endpoint.host, &endpoint.port)) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "cannot listen on \"%s\": the coordinator takes only a loopback address with a port, such as %s",
-        address, kDefaultFarmAddress));
+    return absl::InvalidArgumentError(
+        absl::StrFormat("cannot listen on \"%s\": the coordinator takes only a loopback address "
+                        "with a port, such as %s",
+                        address, kDefaultFarmAddress));
   }
   if (endpoint.host == "localhost") endpoint.host = "127.0.0.1";
   return endpoint;
@@ -66,7 +67,8 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(const Coordinato
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any stopped;
-    while (!stopped.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
+    while (!stopped.wait_for(lock, stop, std::chrono::seconds(1),
+                             [&] { return stop.stop_requested(); })) {
       dispatcher.Tick();
     }
   });
@@ -88,7 +90,8 @@ absl::Status Coordinator::ServeGrpc(const CoordinatorOptions& options) {
   }
   server_ = builder.BuildAndStart();
   if (server_ == nullptr) {
-    return absl::UnavailableError(absl::StrCat("cannot listen on ", options.listen, "; is the port in use?"));
+    return absl::UnavailableError(
+        absl::StrCat("cannot listen on ", options.listen, "; is the port in use?"));
   }
   address_ = absl::StrCat(endpoint.host, ":", port);
   return absl::OkStatus();

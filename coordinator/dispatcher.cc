@@ -41,13 +41,15 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(std::unique_ptr<S
     job.set_error("the coordinator stopped during the job");
     RETURN_IF_ERROR(store->UpdateJob(job));
   }
-  return std::unique_ptr<Dispatcher>(new Dispatcher(std::move(store), metrics, std::move(environment)));
+  return std::unique_ptr<Dispatcher>(
+      new Dispatcher(std::move(store), metrics, std::move(environment)));
 }
 
 absl::StatusOr<v1::Job> Dispatcher::Submit(const v1::SubmitJobRequest& request) {
   if (request.request_id().empty()) return absl::InvalidArgumentError("a job needs a request id");
   const absl::MutexLock lock(&mutex_);
-  if (auto known = store_->FindJobOfRequest(request.request_id()); !absl::IsNotFound(known.status())) {
+  if (auto known = store_->FindJobOfRequest(request.request_id());
+      !absl::IsNotFound(known.status())) {
     return known;
   }
   v1::Job job;
@@ -90,7 +92,8 @@ std::vector<v1::Agent> Dispatcher::Agents() {
 void Dispatcher::Watch(const std::string& job_id, Peer<v1::JobEvent>& watcher) {
   const absl::MutexLock lock(&mutex_);
   const absl::StatusOr<v1::Job> job = store_->FindJob(job_id);
-  absl::StatusOr<std::vector<v1::FlowResult>> results = job.ok() ? store_->FlowResults(job_id) : job.status();
+  absl::StatusOr<std::vector<v1::FlowResult>> results =
+      job.ok() ? store_->FlowResults(job_id) : job.status();
   if (!results.ok()) {
     watcher.Close(results.status());
     return;
@@ -164,7 +167,8 @@ void Dispatcher::Tick() {
     if (scheduler_.AnyAgentMeets(job.needs)) job.last_had_agent = now;
     if (now - job.last_had_agent < kAgentGrace) continue;
     End(job, v1::JOB_STATE_FAILED,
-        absl::StrCat("the last agent with ", DescribeBrowser(job.needs.chrome_version, job.needs.mode),
+        absl::StrCat("the last agent with ",
+                     DescribeBrowser(job.needs.chrome_version, job.needs.mode),
                      " went away during the job"));
   }
 }
@@ -189,10 +193,12 @@ void Dispatcher::EndAttempt(AgentId agent, Run run, v1::Measurement measurement)
                     kAttemptsAtMost, " attempts");
   }
 
-  absl::Status status = store_->AddRun(run.job, job->spec.suite().flows(run.flow).name(), measurement);
+  absl::Status status =
+      store_->AddRun(run.job, job->spec.suite().flows(run.flow).name(), measurement);
   FlowState& flow = job->flows[run.flow];
   const bool failed = flow.runs.emplace_back(std::move(measurement)).has_failure();
-  if (status.ok() && (failed || std::ssize(flow.runs) == flow.planned)) status = Advance(*job, run.flow);
+  if (status.ok() && (failed || std::ssize(flow.runs) == flow.planned))
+    status = Advance(*job, run.flow);
   if (!status.ok()) {
     End(*job, v1::JOB_STATE_FAILED, status.message());
   } else if (job->flows_ended == job->flows.size()) {
@@ -204,9 +210,10 @@ void Dispatcher::EndAttempt(AgentId agent, Run run, v1::Measurement measurement)
 
 absl::Status Dispatcher::Advance(ActiveJob& job, int flow) {
   FlowState& state = job.flows[flow];
-  FlowPlan plan = PlanFlow({job.spec, job.spec.suite().flows(flow), state.budget, job.job.conditions(),
-                            absl::FormatTime("%F", environment_.now(), absl::UTCTimeZone())},
-                           state.runs);
+  FlowPlan plan =
+      PlanFlow({job.spec, job.spec.suite().flows(flow), state.budget, job.job.conditions(),
+                absl::FormatTime("%F", environment_.now(), absl::UTCTimeZone())},
+               state.runs);
   if (const auto* more = std::get_if<MoreRuns>(&plan)) {
     state.planned += more->count;
     for (int i = 0; i < more->count; ++i) scheduler_.Enqueue({job.job.id(), flow, more->protocol});
@@ -215,7 +222,8 @@ absl::Status Dispatcher::Advance(ActiveJob& job, int flow) {
   auto& result = std::get<v1::FlowResult>(plan);
   RETURN_IF_ERROR(store_->AddFlowResult(job.job.id(), result));
   scheduler_.DropQueued(job.job.id(), flow);
-  for (v1::Measurement& run : std::exchange(state.runs, {})) *result.add_measurements() = std::move(run);
+  for (v1::Measurement& run : std::exchange(state.runs, {}))
+    *result.add_measurements() = std::move(run);
   state.ended = true;
   ++job.flows_ended;
   for (Peer<v1::JobEvent>* watcher : job.watchers) watcher->Send(FlowEnded(result));

@@ -91,11 +91,14 @@ class Dispatcher {
 
   // Null if nobody waits for the run any more.
   ActiveJob* JobOf(const Run& run) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void EndAttempt(AgentId agent, Run run, v1::Measurement measurement) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void EndAttempt(AgentId agent, Run run, v1::Measurement measurement)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status Advance(ActiveJob& job, int flow) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Announce(const ActiveJob& job, int flow, int iteration) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Announce(const ActiveJob& job, int flow, int iteration)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Destroys `job`.
-  v1::Job End(ActiveJob& job, v1::JobState state, absl::string_view error = "") ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  v1::Job End(ActiveJob& job, v1::JobState state, absl::string_view error = "")
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void LeaseRuns() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   FarmMetrics& metrics_;

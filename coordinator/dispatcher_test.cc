@@ -82,7 +82,8 @@ class DispatcherTest : public testing::Test {
     *report.mutable_measurement() = SyntheticRun(lease.run().protocol(), [&](int age) {
       return 1000 * std::stod(lease.run().flow().name()) * age;
     });
-    if (machine_fault) report.mutable_measurement()->mutable_failure()->set_machine_fault(*machine_fault);
+    if (machine_fault)
+      report.mutable_measurement()->mutable_failure()->set_machine_fault(*machine_fault);
     dispatcher_->Report(agent.id, report);
     return report;
   }
@@ -101,8 +102,9 @@ TEST_F(DispatcherTest, SaysWhatWasAskedForAndWhatIsThere) {
   request.mutable_spec()->mutable_suite()->mutable_chrome()->set_version("15");
   EXPECT_THAT(dispatcher_->Submit(request).status().ToString(), HasSubstr("no agent is connected"));
   Attach("156.0.1");
-  EXPECT_THAT(dispatcher_->Submit(request).status().ToString(),
-              AllOf(HasSubstr("asks for Chrome 15 headless"), HasSubstr("Chrome 156.0.1 headless")));
+  EXPECT_THAT(
+      dispatcher_->Submit(request).status().ToString(),
+      AllOf(HasSubstr("asks for Chrome 15 headless"), HasSubstr("Chrome 156.0.1 headless")));
 }
 
 TEST_F(DispatcherTest, PinsAJobToOneExactVersion) {

@@ -12,7 +12,8 @@ prometheus::Gauge& AddGauge(prometheus::Registry& registry, const char* name, co
 }
 
 prometheus::Labels StateLabel(v1::JobState state) {
-  return {{"state", absl::AsciiStrToLower(absl::StripPrefix(v1::JobState_Name(state), "JOB_STATE_"))}};
+  return {
+      {"state", absl::AsciiStrToLower(absl::StripPrefix(v1::JobState_Name(state), "JOB_STATE_"))}};
 }
 
 }  // namespace
@@ -26,11 +27,12 @@ FarmMetrics::FarmMetrics()
                 .Name("leakfarm_jobs_total")
                 .Help("Jobs that have ended, by state.")
                 .Register(registry_)),
-      run_duration_(prometheus::BuildHistogram()
-                        .Name("leakfarm_run_duration_seconds")
-                        .Help("How long measured runs took.")
-                        .Register(registry_)
-                        .Add({}, prometheus::Histogram::BucketBoundaries{0.3, 1, 3, 10, 30, 100, 300})),
+      run_duration_(
+          prometheus::BuildHistogram()
+              .Name("leakfarm_run_duration_seconds")
+              .Help("How long measured runs took.")
+              .Register(registry_)
+              .Add({}, prometheus::Histogram::BucketBoundaries{0.3, 1, 3, 10, 30, 100, 300})),
       agents_(AddGauge(registry_, "leakfarm_agents", "Connected agents.")),
       slots_(AddGauge(registry_, "leakfarm_slots", "Runs that the agents can measure at once.")),
       queued_runs_(AddGauge(registry_, "leakfarm_queued_runs", "Runs that wait for a slot.")) {

@@ -57,7 +57,9 @@ void Scheduler::Enqueue(Run run) {
   queue.runs_by_flow.emplace(flow, std::move(run));
 }
 
-void Scheduler::DropQueued(const std::string& job, int flow) { QueueOf(job).runs_by_flow.erase(flow); }
+void Scheduler::DropQueued(const std::string& job, int flow) {
+  QueueOf(job).runs_by_flow.erase(flow);
+}
 
 size_t Scheduler::QueuedRuns() const {
   size_t count = 0;

@@ -102,7 +102,9 @@ class WorkService final : public v1::Work::CallbackService {
   explicit WorkService(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
   using v1::Work::CallbackService::Attach;
-  AgentReactor* Attach(grpc::CallbackServerContext*) override { return new AgentStream(dispatcher_); }
+  AgentReactor* Attach(grpc::CallbackServerContext*) override {
+    return new AgentStream(dispatcher_);
+  }
 
  private:
   Dispatcher& dispatcher_;

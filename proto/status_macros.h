@@ -6,8 +6,8 @@
 #include "absl/status/statusor.h"
 
 // Returns from the calling function if `expression`, an absl::Status, is an error.
-#define RETURN_IF_ERROR(expression)                                    \
-  do {                                                                 \
+#define RETURN_IF_ERROR(expression)                                            \
+  do {                                                                         \
     if (absl::Status returned = (expression); !returned.ok()) return returned; \
   } while (false)
 

@@ -95,7 +95,7 @@ need_npm_packages() {
 }
 
 need_linters() {
-  need_debian_packages clang-format-19 clang-tidy-19 git jq shellcheck
+  need_debian_packages clang-format-19 clang-tidy-19 git shellcheck
   if conda_package buildifier=8; then
     PATH=$tools/buildifier-8/bin:$PATH
   else

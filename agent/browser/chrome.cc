@@ -15,7 +15,8 @@ constexpr absl::Duration kLaunchTimeout = absl::Seconds(60);
 
 absl::StatusOr<std::string> FindChrome(v1::Mode mode) {
   if (mode == v1::MODE_HEADLESS) {
-    if (auto shell = FindProgram({"chromium-headless-shell", "chrome-headless-shell"})) return *shell;
+    if (auto shell = FindProgram({"chromium-headless-shell", "chrome-headless-shell"}))
+      return *shell;
   }
   if (auto chrome = FindProgram(
           {"chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome"})) {
@@ -45,6 +46,8 @@ std::vector<std::string> CommandLine(const std::string& program, v1::Mode mode, 
       "--disable-extensions",
       "--disable-default-apps",
       "--disable-breakpad",
+      // The crash handler would leave our process group.
+      "--disable-crashpad-for-testing",
       // Chrome's own services have no single switch, so they get a proxy that does not exist. Each
       // run's browser context connects directly.
       "--proxy-server=http://nowhere.invalid",
@@ -107,6 +110,7 @@ absl::StatusOr<std::unique_ptr<Chrome>> Chrome::Launch(std::string program, v1::
   if (program.empty()) {
     ASSIGN_OR_RETURN(program, FindChrome(mode));
   }
+  if (absl::StrContains(program, '/')) program = std::filesystem::absolute(program);
   std::unique_ptr<Chrome> chrome(new Chrome);
   chrome->draws_on_demand_ = IsHeadlessShell(program);
   ASSIGN_OR_RETURN(chrome->scratch_, ScratchFolder::Create());
@@ -120,11 +124,13 @@ absl::StatusOr<std::unique_ptr<Chrome>> Chrome::Launch(std::string program, v1::
 
   ASSIGN_OR_RETURN(SocketPair pipe, MakeSocketPair());
   Command command = {.arguments = CommandLine(program, mode, v8, folder / "profile"),
+                     .folder = folder,
                      .environment = chrome->display_.environment,
                      .output = folder / "chrome.log",
                      .descriptors = {{3, pipe.theirs.get()}, {4, pipe.theirs.get()}}};
-  // Sockets, shared memory and crash reports would otherwise land outside the profile.
-  command.environment["TMPDIR"] = folder;
+  // Sockets, shared memory and crash reports would otherwise land outside the scratch folder.
+  // This name for it is short enough for a socket's path, wherever the folder is.
+  command.environment["TMPDIR"] = "/proc/self/cwd";
   command.environment["XDG_CONFIG_HOME"] = folder;
   ASSIGN_OR_RETURN(chrome->process_, Child::Start(command));
   pipe.theirs = Descriptor();
@@ -132,8 +138,8 @@ absl::StatusOr<std::unique_ptr<Chrome>> Chrome::Launch(std::string program, v1::
 
   const absl::StatusOr<std::string> version = AwaitVersion(*chrome->connection_, stop);
   if (!version.ok()) {
-    return absl::UnavailableError(absl::StrCat(program, " did not start: ", version.status().message(),
-                                               DescribeOutput(command.output)));
+    return absl::UnavailableError(absl::StrCat(
+        program, " did not start: ", version.status().message(), DescribeOutput(command.output)));
   }
   chrome->conditions_.set_chrome_version(*version);
   chrome->conditions_.set_mode(mode);

@@ -21,15 +21,24 @@ struct NamedKey {
   int modifier = 0;
 };
 constexpr std::array<NamedKey, 18> kNamedKeys = {{
-    {"Alt", "Option", 18, kAlt},   {"Control", "Ctrl", 17, kControl},
-    {"Meta", "Cmd", 91, kMeta},    {"Shift", "", 16, kShift},
-    {"Enter", "Return", 13},       {"Tab", "", 9},
-    {"Escape", "Esc", 27},         {"Backspace", "", 8},
-    {"Delete", "Del", 46},         {"Insert", "", 45},
-    {"PageUp", "", 33},            {"PageDown", "", 34},
-    {"End", "", 35},               {"Home", "", 36},
-    {"ArrowLeft", "Left", 37},     {"ArrowUp", "Up", 38},
-    {"ArrowRight", "Right", 39},   {"ArrowDown", "Down", 40},
+    {"Alt", "Option", 18, kAlt},
+    {"Control", "Ctrl", 17, kControl},
+    {"Meta", "Cmd", 91, kMeta},
+    {"Shift", "", 16, kShift},
+    {"Enter", "Return", 13},
+    {"Tab", "", 9},
+    {"Escape", "Esc", 27},
+    {"Backspace", "", 8},
+    {"Delete", "Del", 46},
+    {"Insert", "", 45},
+    {"PageUp", "", 33},
+    {"PageDown", "", 34},
+    {"End", "", 35},
+    {"Home", "", 36},
+    {"ArrowLeft", "Left", 37},
+    {"ArrowUp", "Up", 38},
+    {"ArrowRight", "Right", 39},
+    {"ArrowDown", "Down", 40},
 }};
 
 struct SymbolKey {
@@ -38,10 +47,18 @@ struct SymbolKey {
   int key_code;
 };
 constexpr std::array<SymbolKey, 12> kSymbolKeys = {{
-    {" ", "Space", 32},         {";:", "Semicolon", 186},    {"=+", "Equal", 187},
-    {",<", "Comma", 188},       {"-_", "Minus", 189},        {".>", "Period", 190},
-    {"/?", "Slash", 191},       {"`~", "Backquote", 192},    {"[{", "BracketLeft", 219},
-    {"\\|", "Backslash", 220},  {"]}", "BracketRight", 221}, {"'\"", "Quote", 222},
+    {" ", "Space", 32},
+    {";:", "Semicolon", 186},
+    {"=+", "Equal", 187},
+    {",<", "Comma", 188},
+    {"-_", "Minus", 189},
+    {".>", "Period", 190},
+    {"/?", "Slash", 191},
+    {"`~", "Backquote", 192},
+    {"[{", "BracketLeft", 219},
+    {"\\|", "Backslash", 220},
+    {"]}", "BracketRight", 221},
+    {"'\"", "Quote", 222},
 }};
 
 Key CharacterKey(const std::string& character) {
@@ -69,7 +86,8 @@ std::optional<Key> FindKey(const std::string& name) {
     return Key{absl::StrCat("F", number), absl::StrCat("F", number), 111 + number};
   }
   for (const NamedKey& key : kNamedKeys) {
-    if (!absl::EqualsIgnoreCase(name, key.name) && !absl::EqualsIgnoreCase(name, key.alias)) continue;
+    if (!absl::EqualsIgnoreCase(name, key.name) && !absl::EqualsIgnoreCase(name, key.alias))
+      continue;
     if (key.key_code == '\r') return CharacterKey("\n");
     return Key{key.name, absl::StrCat(key.name, key.modifier != 0 ? "Left" : ""), key.key_code, "",
                key.modifier};
@@ -90,7 +108,8 @@ absl::StatusOr<std::vector<Key>> ParseChord(absl::string_view chord) {
     std::optional<Key> key = RE2::Consume(&rest, kPart, &name) ? FindKey(name) : std::nullopt;
     if (!key) {
       return absl::InvalidArgumentError(absl::StrFormat(
-          R"("%s" is not a key such as Enter, Escape, Space, ArrowDown, F2, a or Control+k)", chord));
+          R"("%s" is not a key such as Enter, Escape, Space, ArrowDown, F2, a or Control+k)",
+          chord));
     }
     key->modifiers = held |= key->modifiers;
     if (key->text.size() == 1 && (held & kShift) != 0 && absl::ascii_isalpha(key->text[0])) {

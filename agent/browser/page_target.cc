@@ -59,9 +59,9 @@ class PageTarget final : public Target {
       tab_->Send("Emulation.setVirtualTimePolicy", {{"policy", policy},
                                                     {"budget", absl::ToDoubleMilliseconds(kRest)},
                                                     {"maxVirtualTimeTaskStarvationCount", 100}});
-      ASSIGN_OR_RETURN(
-          const bool rested,
-          tab_->WaitFor([&] { return tab_->state().time_budgets_spent > spent; }, absl::Seconds(1)));
+      ASSIGN_OR_RETURN(const bool rested,
+                       tab_->WaitFor([&] { return tab_->state().time_budgets_spent > spent; },
+                                     absl::Seconds(1)));
       if (rested) break;
     }
     return Collect();

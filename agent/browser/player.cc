@@ -53,7 +53,8 @@ absl::Status Player::Play(const v1::Step& step) {
     case v1::Step::ACTION_NOT_SET:
       break;
   }
-  return absl::UnimplementedError("this agent does not know the step; is it older than the client?");
+  return absl::UnimplementedError(
+      "this agent does not know the step; is it older than the client?");
 }
 
 bool Player::IsFromOldDocument(const absl::Status& status) {
@@ -107,7 +108,8 @@ absl::Status Player::WaitForDriver(const std::string& method, const std::string&
 }
 
 absl::Status Player::Act(const std::string& method, const Json& arguments, Input input) {
-  const std::string subject = arguments.empty() || arguments[0] == "" ? "the page" : Quoted(arguments[0]);
+  const std::string subject =
+      arguments.empty() || arguments[0] == "" ? "the page" : Quoted(arguments[0]);
   RETURN_IF_ERROR(Poll(subject, [&]() -> absl::StatusOr<Json> {
                     ASSIGN_OR_RETURN(Json readiness, tab_.Drive(method, arguments));
                     if (readiness.contains("waiting")) return readiness;
@@ -203,25 +205,27 @@ absl::Status Player::Select(const v1::Step::Select& select) {
 absl::StatusOr<Json> Player::RunInPage(const std::string& script) {
   // The result is a handle, which would keep its object alive.
   constexpr char kGroup[] = "leakfarm";
-  absl::StatusOr<Json> answer = tab_.Call(
-      "Runtime.evaluate", {{"expression", script}, {"awaitPromise", true}, {"objectGroup", kGroup}});
+  absl::StatusOr<Json> answer =
+      tab_.Call("Runtime.evaluate",
+                {{"expression", script}, {"awaitPromise", true}, {"objectGroup", kGroup}});
   tab_.Send("Runtime.releaseObjectGroup", {{"objectGroup", kGroup}});
   return answer;
 }
 
 absl::Status Player::WaitUntil(const std::string& expression) {
-  const std::string script = absl::StrCat(
-      "(async () => !!await (", expression.substr(0, expression.find_last_not_of("; \n") + 1), "\n))()");
+  const std::string script =
+      absl::StrCat("(async () => !!await (",
+                   expression.substr(0, expression.find_last_not_of("; \n") + 1), "\n))()");
   return Wait(Quoted(expression), [&]() -> absl::StatusOr<Json> {
-           ASSIGN_OR_RETURN(Json answer, RunInPage(script));
-           if (answer.contains("exceptionDetails")) {
-             const std::string error = DescribeException(answer["exceptionDetails"]);
-             if (absl::StartsWith(error, "SyntaxError")) return absl::InvalidArgumentError(error);
-             return Json{{"waiting", absl::StrCat("kept throwing (", error, ")")}};
-           }
-           if (answer["result"]["value"] == true) return Json::object();
-           return Json{{"waiting", "did not become true"}};
-         });
+    ASSIGN_OR_RETURN(Json answer, RunInPage(script));
+    if (answer.contains("exceptionDetails")) {
+      const std::string error = DescribeException(answer["exceptionDetails"]);
+      if (absl::StartsWith(error, "SyntaxError")) return absl::InvalidArgumentError(error);
+      return Json{{"waiting", absl::StrCat("kept throwing (", error, ")")}};
+    }
+    if (answer["result"]["value"] == true) return Json::object();
+    return Json{{"waiting", "did not become true"}};
+  });
 }
 
 absl::Status Player::Evaluate(const std::string& script) {
@@ -232,7 +236,8 @@ absl::Status Player::Evaluate(const std::string& script) {
     return threw ? DescribeException(answer->at("exceptionDetails")) : "";
   };
   // `await` and `return` parse only in a function, which would drop a plain expression's promise.
-  if (absl::StartsWith(error(), "SyntaxError") && !answer->at("exceptionDetails").contains("stackTrace")) {
+  if (absl::StartsWith(error(), "SyntaxError") &&
+      !answer->at("exceptionDetails").contains("stackTrace")) {
     answer = RunInPage(absl::StrCat("(async () => {", script, "\n})()"));
   }
   if (!IsFromOldDocument(answer.status())) RETURN_IF_ERROR(answer.status());
@@ -250,12 +255,15 @@ absl::Status Player::Navigate(const std::string& url) {
   const auto unloaded = [&](const std::string& cause) {
     return absl::AbortedError(absl::StrCat(url, " did not load: ", cause));
   };
-  const absl::StatusOr<Json> answer = tab_.Await(tab_.Send("Page.navigate", {{"url", url}}), kLoadTimeout);
-  if (absl::IsFailedPrecondition(answer.status())) return unloaded(std::string(answer.status().message()));
+  const absl::StatusOr<Json> answer =
+      tab_.Await(tab_.Send("Page.navigate", {{"url", url}}), kLoadTimeout);
+  if (absl::IsFailedPrecondition(answer.status()))
+    return unloaded(std::string(answer.status().message()));
   RETURN_IF_ERROR(answer.status());
   const std::string error = answer->value("errorText", "");
   if (!error.empty() && error != "net::ERR_HTTP_RESPONSE_CODE_FAILURE") return unloaded(error);
-  RETURN_IF_ERROR(tab_.WaitFor([&] { return tab_.state().navigations > before; }, kLoadTimeout).status());
+  RETURN_IF_ERROR(
+      tab_.WaitFor([&] { return tab_.state().navigations > before; }, kLoadTimeout).status());
   if (answer->contains("loaderId") && tab_.state().http_status >= 400) {
     return unloaded(absl::StrCat("the server answered ", tab_.state().http_status));
   }
@@ -287,7 +295,8 @@ absl::Status Player::AwaitLoaded() {
                                                       absl::ToInt64Seconds(kLoadTimeout), " s"));
     }
     RETURN_IF_ERROR(
-        tab_.WaitFor([&] { return state.requests.empty(); }, give_up_on_requests - absl::Now()).status());
+        tab_.WaitFor([&] { return state.requests.empty(); }, give_up_on_requests - absl::Now())
+            .status());
     RETURN_IF_ERROR(Settle());
   } while ((state.loading || !state.requests.empty()) && absl::Now() < give_up_on_requests);
   return absl::OkStatus();

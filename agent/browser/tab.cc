@@ -44,15 +44,16 @@ absl::StatusOr<std::unique_ptr<Tab>> Tab::Open(Chrome& chrome, absl::Duration pa
 }
 
 absl::Status Tab::Attach() {
-  ASSIGN_OR_RETURN(Json context, Call("Target.createBrowserContext", {{"proxyServer", "direct://"}}));
+  ASSIGN_OR_RETURN(Json context,
+                   Call("Target.createBrowserContext", {{"proxyServer", "direct://"}}));
   browser_context_ = context.at("browserContextId");
-  ASSIGN_OR_RETURN(Json target,
-                   Call("Target.createTarget", {{"url", "about:blank"},
-                                                {"browserContextId", browser_context_},
-                                                {"newWindow", true},
-                                                {"width", kViewportWidth},
-                                                {"height", kViewportHeight},
-                                                {"enableBeginFrameControl", chrome_.draws_on_demand()}}));
+  ASSIGN_OR_RETURN(Json target, Call("Target.createTarget",
+                                     {{"url", "about:blank"},
+                                      {"browserContextId", browser_context_},
+                                      {"newWindow", true},
+                                      {"width", kViewportWidth},
+                                      {"height", kViewportHeight},
+                                      {"enableBeginFrameControl", chrome_.draws_on_demand()}}));
   state_.frame = target.at("targetId");
   ASSIGN_OR_RETURN(Json session,
                    Call("Target.attachToTarget", {{"targetId", state_.frame}, {"flatten", true}}));
@@ -99,9 +100,9 @@ absl::StatusOr<bool> Tab::WaitFor(absl::FunctionRef<bool()> done, absl::Duration
     if (stop_.stop_requested()) return absl::CancelledError("the run was stopped");
     if (state_.crashed) return absl::AbortedError("the page crashed, perhaps out of memory");
     if (pinned_document_ && pinned_document_ != state_.documents) {
-      return absl::AbortedError(absl::StrCat(
-          "the page reloaded or loaded another document (", state_.url,
-          "), which wipes the heap; only setup may do that"));
+      return absl::AbortedError(absl::StrCat("the page reloaded or loaded another document (",
+                                             state_.url,
+                                             "), which wipes the heap; only setup may do that"));
     }
     if (done()) return true;
     const absl::Time now = absl::Now();
@@ -143,14 +144,13 @@ absl::Status Tab::InstallDriver() {
 
 absl::StatusOr<Json> Tab::Drive(const std::string& method, Json arguments) {
   if (driver_document_ != state_.documents) RETURN_IF_ERROR(InstallDriver());
-  ASSIGN_OR_RETURN(
-      Json answer,
-      Call("Runtime.callFunctionOn",
-           {{"functionDeclaration", "(method, values) => driver[method](...values)"},
-            {"arguments", {{{"value", method}}, {{"value", std::move(arguments)}}}},
-            {"executionContextId", driver_context_},
-            {"awaitPromise", true},
-            {"returnByValue", true}}));
+  ASSIGN_OR_RETURN(Json answer,
+                   Call("Runtime.callFunctionOn",
+                        {{"functionDeclaration", "(method, values) => driver[method](...values)"},
+                         {"arguments", {{{"value", method}}, {{"value", std::move(arguments)}}}},
+                         {"executionContextId", driver_context_},
+                         {"awaitPromise", true},
+                         {"returnByValue", true}}));
   if (answer.contains("exceptionDetails")) {
     return absl::InvalidArgumentError(DescribeException(answer["exceptionDetails"]));
   }

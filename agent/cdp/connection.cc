@@ -20,7 +20,8 @@ Connection::Reply Connection::Send(const std::string& session, const std::string
   Json message = {{"id", ++last_id_}, {"method", method}, {"params", std::move(params)}};
   if (!session.empty()) message["sessionId"] = session;
   const std::string text = message.dump(-1, ' ', false, Json::error_handler_t::replace) + '\0';
-  broken_ = broken_ || send(socket_.get(), text.data(), text.size(), MSG_NOSIGNAL) != std::ssize(text);
+  broken_ =
+      broken_ || send(socket_.get(), text.data(), text.size(), MSG_NOSIGNAL) != std::ssize(text);
   return awaited_[last_id_] = std::make_shared<Reply::element_type>();
 }
 
@@ -61,7 +62,8 @@ void Connection::Dispatch(std::string text) {
     }
   } else if (const auto awaited = awaited_.extract(message["id"].get<int>())) {
     if (message.contains("error")) {
-      awaited.mapped()->emplace(absl::FailedPreconditionError(message["error"].value("message", "")));
+      awaited.mapped()->emplace(
+          absl::FailedPreconditionError(message["error"].value("message", "")));
     } else {
       awaited.mapped()->emplace(absl::in_place, std::move(message["result"]));
     }

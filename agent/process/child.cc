@@ -69,8 +69,9 @@ absl::StatusOr<pid_t> Spawn(const Command& command, pid_t group) {
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> environment = EnvironmentWith(command.environment);
   pid_t pid = 0;
-  const int error = posix_spawnp(&pid, arguments[0].c_str(), &files, &attributes,
-                                 NullTerminated(arguments).data(), NullTerminated(environment).data());
+  const int error =
+      posix_spawnp(&pid, arguments[0].c_str(), &files, &attributes,
+                   NullTerminated(arguments).data(), NullTerminated(environment).data());
   if (error == 0) return pid;
   return absl::UnavailableError(
       absl::ErrnoToStatus(error, absl::StrCat("cannot start ", arguments[0])).message());

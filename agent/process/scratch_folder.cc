@@ -8,8 +8,9 @@ namespace leakfarm {
 
 absl::StatusOr<std::unique_ptr<ScratchFolder>> ScratchFolder::Create() {
   std::error_code error;
-  std::string path = std::filesystem::canonical(std::filesystem::temp_directory_path(error), error) /
-                     "leakfarm-XXXXXX";
+  std::string path =
+      std::filesystem::canonical(std::filesystem::temp_directory_path(error), error) /
+      "leakfarm-XXXXXX";
   if (error || mkdtemp(path.data()) == nullptr) {
     return absl::UnavailableError(
         absl::ErrnoToStatus(error ? error.value() : errno, "cannot create a folder in $TMPDIR")

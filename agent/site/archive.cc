@@ -37,7 +37,8 @@ class Packer {
     skipped_.insert(folder);
     const std::set<fs::path> sorted(fs::directory_iterator(folder), {});
     for (const fs::path& path : sorted) {
-      if (path.filename() != ".git" && fs::exists(path)) RETURN_IF_ERROR(Add(path, name / path.filename()));
+      if (path.filename() != ".git" && fs::exists(path))
+        RETURN_IF_ERROR(Add(path, name / path.filename()));
     }
     skipped_.erase(folder);
     return absl::OkStatus();
@@ -47,7 +48,8 @@ class Packer {
   absl::Status Add(const fs::path& path, const fs::path& name) {
     const fs::path real = fs::canonical(path);
     if (fs::is_symlink(path) && IsWithin(real, root_)) {
-      return AddHeader(name, AE_IFLNK | 0777, 0, real.lexically_relative((root_ / name).parent_path()));
+      return AddHeader(name, AE_IFLNK | 0777, 0,
+                       real.lexically_relative((root_ / name).parent_path()));
     }
     if (skipped_.contains(real)) return absl::OkStatus();
     if (fs::is_directory(real)) {
@@ -58,10 +60,12 @@ class Packer {
 
     std::ifstream input(real, std::ios::binary);
     if (!input) return absl::UnavailableError(absl::StrCat("cannot read ", path.string()));
-    const bool executable = (fs::status(real).permissions() & fs::perms::owner_exec) != fs::perms::none;
+    const bool executable =
+        (fs::status(real).permissions() & fs::perms::owner_exec) != fs::perms::none;
     RETURN_IF_ERROR(AddHeader(name, AE_IFREG | (executable ? 0755 : 0644), fs::file_size(real)));
     while (input.read(buffer_.data(), std::ssize(buffer_)).gcount() > 0) {
-      if (archive_write_data(output_, buffer_.data(), input.gcount()) < 0) return Failure(output_, path);
+      if (archive_write_data(output_, buffer_.data(), input.gcount()) < 0)
+        return Failure(output_, path);
     }
     return absl::OkStatus();
   }
@@ -109,7 +113,8 @@ absl::Status UnpackFolder(const fs::path& file, const fs::path& folder) {
   archive_read_support_filter_zstd(input.get());
   int result = archive_read_open_filename(input.get(), file.c_str(), 256 << 10);
   archive_entry* entry = nullptr;
-  while (result == ARCHIVE_OK && (result = archive_read_next_header(input.get(), &entry)) == ARCHIVE_OK) {
+  while (result == ARCHIVE_OK &&
+         (result = archive_read_next_header(input.get(), &entry)) == ARCHIVE_OK) {
     const mode_t type = archive_entry_filetype(entry);
     if (archive_entry_hardlink(entry) != nullptr ||
         (type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)) {
@@ -117,8 +122,8 @@ absl::Status UnpackFolder(const fs::path& file, const fs::path& folder) {
     }
     const std::string path = absl::StrCat(folder.string(), "/", archive_entry_pathname(entry));
     archive_entry_set_pathname(entry, path.c_str());
-    result = archive_read_extract(input.get(), entry,
-                                  ARCHIVE_EXTRACT_SECURE_NODOTDOT | ARCHIVE_EXTRACT_SECURE_SYMLINKS);
+    result = archive_read_extract(
+        input.get(), entry, ARCHIVE_EXTRACT_SECURE_NODOTDOT | ARCHIVE_EXTRACT_SECURE_SYMLINKS);
   }
   return result == ARCHIVE_EOF ? absl::OkStatus() : Failure(input.get(), "the uploaded folder");
 }

@@ -23,7 +23,8 @@ class ArchiveTest : public testing::Test {
     return text;
   }
   std::string Pack(const fs::path& folder) {
-    EXPECT_EQ(PackFolder(root_ / folder, root_ / "packed", {root_ / folder / "out"}), absl::OkStatus());
+    EXPECT_EQ(PackFolder(root_ / folder, root_ / "packed", {root_ / folder / "out"}),
+              absl::OkStatus());
     std::ifstream packed(root_ / "packed");
     return DigestOf(packed);
   }

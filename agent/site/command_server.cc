@@ -68,7 +68,8 @@ absl::StatusOr<CommandServer> StartCommandServer(const v1::ServeCommand& command
     if (stop.stop_requested()) return absl::CancelledError("the run was stopped");
     if (auto url = ListeningUrl(port)) return CommandServer{std::move(process), *std::move(url)};
     if (const std::optional<int> code = process->ExitCode()) {
-      return failure(absl::StrFormat("exited with code %d before it listened on port %d", *code, port));
+      return failure(
+          absl::StrFormat("exited with code %d before it listened on port %d", *code, port));
     }
     absl::SleepFor(absl::Milliseconds(5));
   }

@@ -33,7 +33,8 @@ class Site {
   absl::StatusOr<std::string> Resolve(const std::string& url, const std::stop_token& stop);
 
  private:
-  absl::StatusOr<std::string> Start(const std::stop_token& stop) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::StatusOr<std::string> Start(const std::stop_token& stop)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<std::filesystem::path> Fetch(const std::string& digest)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::StatusOr<std::filesystem::path> Scratch() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);

@@ -43,19 +43,20 @@ void SendFile(const fs::path& file, httplib::Response& response) {
     return;
   }
   // Unlike a body, a provider is not compressed, which would take longer than the whole run.
-  response.set_content_provider(
-      size, ContentType(file),
-      [input = std::make_shared<std::ifstream>(file, std::ios::binary)](size_t offset, size_t length,
-                                                                        httplib::DataSink& sink) {
-        std::string piece(std::min<size_t>(length, 256 << 10), '\0');
-        return input->seekg(static_cast<std::streamoff>(offset)).read(piece.data(), std::ssize(piece)) &&
-               sink.write(piece.data(), piece.size());
-      });
+  response.set_content_provider(size, ContentType(file),
+                                [input = std::make_shared<std::ifstream>(file, std::ios::binary)](
+                                    size_t offset, size_t length, httplib::DataSink& sink) {
+                                  std::string piece(std::min<size_t>(length, 256 << 10), '\0');
+                                  return input->seekg(static_cast<std::streamoff>(offset))
+                                             .read(piece.data(), std::ssize(piece)) &&
+                                         sink.write(piece.data(), piece.size());
+                                });
 }
 
 void Answer(const fs::path& folder, const httplib::Request& request, httplib::Response& response) {
   // Normalising from the root drops every ".." that would climb out.
-  const fs::path relative = ("/" / fs::path(request.path.c_str())).lexically_normal().relative_path();
+  const fs::path relative =
+      ("/" / fs::path(request.path.c_str())).lexically_normal().relative_path();
   const fs::path path = folder / relative;
   if (path.has_filename() && IsFile(path / "index.html")) {
     // The page's relative URLs need the final slash.
@@ -64,7 +65,8 @@ void Answer(const fs::path& folder, const httplib::Request& request, httplib::Re
     return;
   }
   std::vector<fs::path> candidates = {path, path / "index.html", path.string() + ".html"};
-  if (!relative.has_extension() && absl::StrContains(request.get_header_value("Accept"), "text/html")) {
+  if (!relative.has_extension() &&
+      absl::StrContains(request.get_header_value("Accept"), "text/html")) {
     candidates.push_back(folder / "index.html");
   }
   if (const auto found = std::ranges::find_if(candidates, IsFile); found != candidates.end()) {
@@ -77,10 +79,10 @@ void Answer(const fs::path& folder, const httplib::Request& request, httplib::Re
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpListener>> ServeFolder(const fs::path& folder) {
-  return HttpListener::Start("127.0.0.1", 0,
-                             [folder](const httplib::Request& request, httplib::Response& response) {
-                               Answer(folder, request, response);
-                             });
+  return HttpListener::Start(
+      "127.0.0.1", 0, [folder](const httplib::Request& request, httplib::Response& response) {
+        Answer(folder, request, response);
+      });
 }
 
 }  // namespace leakfarm

@@ -18,12 +18,14 @@ absl::Status WriteAtomically(const std::filesystem::path& file, absl::string_vie
   if (const fs::file_status old = fs::status(target, ignored); fs::exists(old)) {
     fs::permissions(draft, old.permissions(), ignored);
   }
-  if (output != nullptr && fwrite(content.data(), 1, content.size(), output.get()) == content.size() &&
+  if (output != nullptr &&
+      fwrite(content.data(), 1, content.size(), output.get()) == content.size() &&
       fflush(output.get()) == 0 && fsync(fileno(output.get())) == 0 &&
       rename(draft.c_str(), target.c_str()) == 0) {
     return absl::OkStatus();
   }
-  const absl::Status failure = absl::ErrnoToStatus(errno, absl::StrCat("cannot write ", file.string()));
+  const absl::Status failure =
+      absl::ErrnoToStatus(errno, absl::StrCat("cannot write ", file.string()));
   fs::remove(draft, ignored);
   return absl::UnavailableError(failure.message());
 }

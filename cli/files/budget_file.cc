@@ -59,13 +59,15 @@ v1::Budget ReadBudget(const YamlValue& value) {
   }
   if (const auto* date = fields.Find("date")) budget.set_date(date->Text());
   if (const auto* build = fields.Find("build")) budget.set_build(build->TextOrEmpty());
-  if (const auto* warmup = fields.Find("warmup")) budget.set_warmup(warmup->Integer(0, 8 * kMaxIterations));
+  if (const auto* warmup = fields.Find("warmup"))
+    budget.set_warmup(warmup->Integer(0, 8 * kMaxIterations));
   if (const auto* least = fields.Find("iterations")) {
     budget.set_iterations(least->Integer(kMinIterations, kMaxIterations));
   }
   if (const auto* chrome = fields.Find("chrome")) {
     const YamlFields conditions = chrome->Fields({"version", "mode", "v8_flags"});
-    if (const auto* version = conditions.Find("version")) budget.set_chrome_version(ReadChromeVersion(*version));
+    if (const auto* version = conditions.Find("version"))
+      budget.set_chrome_version(ReadChromeVersion(*version));
     if (const auto* mode = conditions.Find("mode")) budget.set_mode(ReadMode(*mode));
     if (const auto* flags = conditions.Find("v8_flags")) budget.set_v8_flags(flags->TextOrEmpty());
   }
@@ -127,7 +129,8 @@ fs::path BudgetFileOf(fs::path suite_file) { return suite_file.replace_extension
 
 absl::StatusOr<std::vector<v1::Budget>> ReadBudgets(const fs::path& file) {
   std::vector<v1::Budget> budgets;
-  if (std::error_code error; fs::symlink_status(file, error).type() == fs::file_type::not_found) return budgets;
+  if (std::error_code error; fs::symlink_status(file, error).type() == fs::file_type::not_found)
+    return budgets;
   RETURN_IF_ERROR(ReadYaml(file, [&](const YamlValue& document) {
     // Before the other keys, which a newer format may have more of.
     for (const YamlValue& entry : document.Entries()) {
@@ -167,7 +170,9 @@ absl::Status UpdateBudgets(const fs::path& file, std::span<const v1::Budget> bud
   Put(out, "format", kFormat);
   Put(out, "flows", YAML::BeginMap);
   for (const auto& [flow, by_profile] : by_flow) {
-    out << YAML::Key << flow << YAML::Value << YAML::BeginMap;
+    // The library quotes every name that needs it but this one.
+    out << YAML::Key << (flow == "<<" ? YAML::DoubleQuoted : YAML::Auto) << flow << YAML::Value
+        << YAML::BeginMap;
     for (const auto& [profile, budget] : by_profile) EmitBudget(out, *budget);
     out << YAML::EndMap;
   }

@@ -49,11 +49,13 @@ void ReadAction(const YamlValue& value, v1::Step& step) {
       ReadScroll(value, *step.mutable_scroll());
       break;
     case v1::Step::kBack:
-      if (value.is_scalar() ? value.Text() != "true" : !value.Entries().empty()) value.Fail("back takes no value");
+      if (value.is_scalar() ? value.Text() != "true" : !value.Entries().empty())
+        value.Fail("back takes no value");
       step.mutable_back();
       break;
     case v1::Step::kPress:
-      if (const auto keys = ParseChord(value.Text()); !keys.ok()) value.Fail(std::string(keys.status().message()));
+      if (const auto keys = ParseChord(value.Text()); !keys.ok())
+        value.Fail(std::string(keys.status().message()));
       [[fallthrough]];
     default:
       v1::Step::GetReflection()->SetString(&step, action, value.Text());
@@ -66,8 +68,8 @@ v1::Step ReadStep(const YamlValue& item) {
   step.set_line(item.line());
   if (item.is_scalar()) {
     if (item.Text() != "back") {
-      item.Fail(absl::StrFormat(R"(a step is an action with its value, as in `click: "#open"`, not "%s")",
-                                item.Text()));
+      item.Fail(absl::StrFormat(
+          R"(a step is an action with its value, as in `click: "#open"`, not "%s")", item.Text()));
     }
     step.mutable_back();
     return step;

@@ -28,7 +28,8 @@ void ReadChrome(const YamlValue& value, v1::ChromeRequest& chrome) {
 
 void ReadServe(const YamlValue& value, const fs::path& suite_folder, bool used, SuiteFile& result) {
   const YamlFields fields = value.Fields({"dir", "command", "port"});
-  const YamlValue *dir = fields.Find("dir"), *command = fields.Find("command"), *port = fields.Find("port");
+  const YamlValue *dir = fields.Find("dir"), *command = fields.Find("command"),
+                  *port = fields.Find("port");
   if ((dir == nullptr) == (command == nullptr)) value.Fail("serve takes either dir or command");
   if (dir != nullptr && port != nullptr) port->Fail("port goes with command; dir gets a free one");
   if (!used) return;
@@ -43,7 +44,8 @@ void ReadServe(const YamlValue& value, const fs::path& suite_folder, bool used, 
   site.set_static_folder("");
   result.site_folder = suite_folder / dir->Text();
   if (std::error_code ignored; !fs::is_directory(result.site_folder, ignored)) {
-    dir->Fail(absl::StrCat("there is no folder ", result.site_folder.string(), "; has the app been built?"));
+    dir->Fail(absl::StrCat("there is no folder ", result.site_folder.string(),
+                           "; has the app been built?"));
   }
 }
 
@@ -51,7 +53,8 @@ std::string ReadUrl(const YamlValue& value, const v1::Site& site) {
   const std::string url = value.Text();
   if (site.has_base_url()) return WithoutOrigin(url);
   if (!IsFullUrl(url) && site.source_case() == v1::Site::SOURCE_NOT_SET) {
-    value.Fail(absl::StrFormat("\"%s\" is not a full URL: start it with http://, add serve, or pass --base-url", url));
+    value.Fail(absl::StrFormat(
+        "\"%s\" is not a full URL: start it with http://, add serve, or pass --base-url", url));
   }
   return url;
 }
@@ -63,9 +66,11 @@ v1::Flow ReadFlow(const YamlValue& value, const v1::Site& site) {
   v1::Flow flow;
   flow.set_line(value.line());
   flow.set_name(fields.Require("name").Text());
-  if (!RE2::FullMatch(flow.name(), kName)) value.Fail("a name is one line of at most 100 characters");
+  if (!RE2::FullMatch(flow.name(), kName))
+    value.Fail("a name is one line of at most 100 characters");
   const bool has_site = site.source_case() != v1::Site::SOURCE_NOT_SET;
-  flow.set_url(has_site && fields.Find("url") == nullptr ? "/" : ReadUrl(fields.Require("url"), site));
+  flow.set_url(has_site && fields.Find("url") == nullptr ? "/"
+                                                         : ReadUrl(fields.Require("url"), site));
 
   if (const auto* setup = fields.Find("setup")) {
     for (v1::Step& step : ReadSteps(*setup)) *flow.add_setup() = std::move(step);
@@ -78,13 +83,16 @@ v1::Flow ReadFlow(const YamlValue& value, const v1::Site& site) {
     steps.Fail("steps has no action to repeat, such as a click");
   }
 
-  if (const auto* warmup = fields.Find("warmup")) flow.set_warmup(warmup->Integer(0, kMaxIterations));
-  if (const auto* least = fields.Find("iterations")) flow.set_iterations(least->Integer(kMinIterations, kMaxIterations));
+  if (const auto* warmup = fields.Find("warmup"))
+    flow.set_warmup(warmup->Integer(0, kMaxIterations));
+  if (const auto* least = fields.Find("iterations"))
+    flow.set_iterations(least->Integer(kMinIterations, kMaxIterations));
   if (const auto* horizon = fields.Find("horizon")) {
     flow.set_horizon(horizon->Integer(std::max(kMinHorizon, flow.iterations()), kMaxIterations));
   }
   if (const auto* limit = fields.Find("time_limit")) flow.set_time_limit_seconds(limit->Seconds());
-  if (const auto* timeout = fields.Find("step_timeout")) flow.set_step_timeout_seconds(timeout->Seconds());
+  if (const auto* timeout = fields.Find("step_timeout"))
+    flow.set_step_timeout_seconds(timeout->Seconds());
   return flow;
 }
 
@@ -101,15 +109,18 @@ absl::StatusOr<SuiteFile> ReadSuite(const fs::path& file, const std::string& bas
     const YamlValue* project = fields.Find("project");
     suite.set_project(project != nullptr ? project->Text() : "default");
     if (const auto* chrome = fields.Find("chrome")) ReadChrome(*chrome, *suite.mutable_chrome());
-    if (const auto* serve = fields.Find("serve")) ReadServe(*serve, folder, base_url.empty(), result);
+    if (const auto* serve = fields.Find("serve"))
+      ReadServe(*serve, folder, base_url.empty(), result);
 
     const YamlValue& flows = fields.Require("flows");
     const std::vector<YamlValue> items = flows.List();
-    if (items.empty() || items.size() > kMaxFlows) flows.Fail(absl::StrCat("a suite has 1 to ", kMaxFlows, " flows"));
+    if (items.empty() || items.size() > kMaxFlows)
+      flows.Fail(absl::StrCat("a suite has 1 to ", kMaxFlows, " flows"));
     std::set<std::string> names;
     for (const YamlValue& item : items) {
       const v1::Flow& flow = *suite.add_flows() = ReadFlow(item, suite.site());
-      if (!names.insert(flow.name()).second) item.Fail(absl::StrFormat("two flows are named \"%s\"", flow.name()));
+      if (!names.insert(flow.name()).second)
+        item.Fail(absl::StrFormat("two flows are named \"%s\"", flow.name()));
     }
   }));
   return result;

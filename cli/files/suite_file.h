@@ -17,6 +17,7 @@ struct SuiteFile {
 
 // A `base_url` that is not empty replaces `serve`, and the origin of each flow's full URL.
 // A mistake in the file is InvalidArgument: "FILE:LINE: cause".
-absl::StatusOr<SuiteFile> ReadSuite(const std::filesystem::path& file, const std::string& base_url = "");
+absl::StatusOr<SuiteFile> ReadSuite(const std::filesystem::path& file,
+                                    const std::string& base_url = "");
 
 }  // namespace leakfarm

@@ -98,18 +98,21 @@ double YamlValue::Number() const {
 int YamlValue::Integer(int least, int most) const {
   int number = 0;
   if (!absl::SimpleAtoi(Text(), &number) || number < least || number > most) {
-    Fail(absl::StrFormat("%s takes a whole number from %d to %d, not \"%s\"", name_, least, most, Text()));
+    Fail(absl::StrFormat("%s takes a whole number from %d to %d, not \"%s\"", name_, least, most,
+                         Text()));
   }
   return number;
 }
 
 double YamlValue::Seconds() const {
   absl::Duration duration;
-  const std::string text = absl::StrReplaceAll(absl::AsciiStrToLower(Text()), {{" ", ""}, {"min", "m"}});
+  const std::string text =
+      absl::StrReplaceAll(absl::AsciiStrToLower(Text()), {{" ", ""}, {"min", "m"}});
   if (!absl::ParseDuration(text, &duration) || duration <= absl::ZeroDuration() ||
       duration > absl::Hours(24)) {
-    Fail(absl::StrFormat("%s takes a time with its unit, such as 500ms, 10s or 2m, up to 24h, not \"%s\"",
-                         name_, Text()));
+    Fail(absl::StrFormat(
+        "%s takes a time with its unit, such as 500ms, 10s or 2m, up to 24h, not \"%s\"", name_,
+        Text()));
   }
   return absl::ToDoubleSeconds(duration);
 }
@@ -132,15 +135,18 @@ std::vector<YamlValue> YamlValue::List() const {
 }
 
 void YamlValue::CollectEntries(int depth, std::vector<YamlValue>& entries) const {
-  if (!is_map() && !is_null()) Fail(absl::StrCat(name_, " takes keys with values, as in `key: value`"));
+  if (!is_map() && !is_null())
+    Fail(absl::StrCat(name_, " takes keys with values, as in `key: value`"));
   if (depth > kMaxMergeDepth) Fail("<< is nested too deeply, or merges itself");
   std::set<std::string> keys;
   std::vector<YamlValue> merges;
   for (const auto& entry : node_) {
     const int line = entry.first.Mark().line + 1;
-    const YamlValue value(*source_, entry.second, YamlValue(*source_, entry.first, "a key", line).Text(), line);
-    if (!keys.insert(value.name_).second) value.Fail(absl::StrFormat("\"%s\" is given twice", value.name_));
-    (value.name_ == "<<" ? merges : entries).push_back(value);
+    const YamlValue value(*source_, entry.second,
+                          YamlValue(*source_, entry.first, "a key", line).Text(), line);
+    if (!keys.insert(value.name_).second)
+      value.Fail(absl::StrFormat("\"%s\" is given twice", value.name_));
+    (value.name_ == "<<" && entry.first.Tag() == "?" ? merges : entries).push_back(value);
   }
   for (const YamlValue& merge : merges) {
     for (const YamlValue& map : merge.is_list() ? merge.List() : std::vector{merge}) {
@@ -164,7 +170,8 @@ YamlFields YamlValue::Fields(const std::vector<std::string>& known) const {
   for (const YamlValue& value : Entries()) {
     if (absl::StartsWith(value.name_, "x-")) continue;
     if (std::ranges::count(known, value.name_) == 0) {
-      value.Fail(absl::StrFormat("unknown key \"%s\"; %s", value.name_, HintFor(value.name_, known)));
+      value.Fail(
+          absl::StrFormat("unknown key \"%s\"; %s", value.name_, HintFor(value.name_, known)));
     }
     values.emplace(value.name_, value);
   }
@@ -182,7 +189,8 @@ const YamlValue& YamlFields::Require(const std::string& key) const {
   return *value;
 }
 
-absl::Status ReadYaml(const std::filesystem::path& file, absl::FunctionRef<void(const YamlValue&)> read) {
+absl::Status ReadYaml(const std::filesystem::path& file,
+                      absl::FunctionRef<void(const YamlValue&)> read) {
   const auto mistake = [&](int line, const std::string& cause) {
     return absl::InvalidArgumentError(
         absl::StrCat(file.string(), line > 0 ? absl::StrCat(":", line) : "", ": ", cause));
@@ -200,7 +208,8 @@ absl::Status ReadYaml(const std::filesystem::path& file, absl::FunctionRef<void(
   try {
     const std::vector<YAML::Node> documents = YAML::LoadAll(text);
     for (size_t i = 1; i < documents.size(); ++i) {
-      if (!documents[i].IsNull()) return mistake(documents[i].Mark().line + 1, "--- starts a second document");
+      if (!documents[i].IsNull())
+        return mistake(documents[i].Mark().line + 1, "--- starts a second document");
     }
     read(YamlValue(source, documents.empty() ? YAML::Node() : documents[0], "the file", 1));
   } catch (const Mistake& found) {
@@ -211,7 +220,8 @@ absl::Status ReadYaml(const std::filesystem::path& file, absl::FunctionRef<void(
     const size_t line = found.mark.line;
     const bool tabbed = line < source.lines.size() && absl::StrContains(source.lines[line], '\t');
     return mistake(found.mark.line + 1,
-                   absl::StrCat("not valid YAML: ", found.msg, tabbed ? "; indent with spaces, not tabs" : ""));
+                   absl::StrCat("not valid YAML: ", found.msg,
+                                tabbed ? "; indent with spaces, not tabs" : ""));
   }
   return absl::OkStatus();
 }

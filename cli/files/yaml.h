@@ -70,6 +70,7 @@ class YamlFields {
 };
 
 // Hands the document in `file` to `read`. Any mistake is InvalidArgument: "FILE:LINE: cause".
-absl::Status ReadYaml(const std::filesystem::path& file, absl::FunctionRef<void(const YamlValue&)> read);
+absl::Status ReadYaml(const std::filesystem::path& file,
+                      absl::FunctionRef<void(const YamlValue&)> read);
 
 }  // namespace leakfarm

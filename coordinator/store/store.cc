@@ -114,20 +114,22 @@ absl::Status Store::AddRun(const std::string& job_id, const std::string& flow,
 }
 
 absl::Status Store::AddFlowResult(const std::string& job_id, const v1::FlowResult& result) {
-  return Query(*database_, "INSERT INTO flow_results VALUES (?, ?, ?)", job_id, result.name(), result)
+  return Query(*database_, "INSERT INTO flow_results VALUES (?, ?, ?)", job_id, result.name(),
+               result)
       .status();
 }
 
 absl::StatusOr<std::vector<v1::FlowResult>> Store::FlowResults(const std::string& job_id) {
   ASSIGN_OR_RETURN(
       auto results,
-      Query<v1::FlowResult>(*database_, "SELECT result FROM flow_results WHERE job_id = ? ORDER BY rowid",
-                            job_id));
+      Query<v1::FlowResult>(
+          *database_, "SELECT result FROM flow_results WHERE job_id = ? ORDER BY rowid", job_id));
   for (v1::FlowResult& result : results) {
-    ASSIGN_OR_RETURN(const auto runs,
-                     Query<v1::Measurement>(
-                         *database_, "SELECT measurement FROM runs WHERE job_id = ? AND flow = ? ORDER BY id",
-                         job_id, result.name()));
+    ASSIGN_OR_RETURN(
+        const auto runs,
+        Query<v1::Measurement>(
+            *database_, "SELECT measurement FROM runs WHERE job_id = ? AND flow = ? ORDER BY id",
+            job_id, result.name()));
     result.mutable_measurements()->Add(runs.begin(), runs.end());
   }
   return results;

@@ -34,7 +34,8 @@ class Store {
   absl::StatusOr<v1::Job> FindJobOfRequest(const std::string& request_id);
   absl::StatusOr<std::vector<v1::Job>> RunningJobs();
 
-  absl::Status AddRun(const std::string& job_id, const std::string& flow, const v1::Measurement& run);
+  absl::Status AddRun(const std::string& job_id, const std::string& flow,
+                      const v1::Measurement& run);
   // `result` is without its measurements, which are the flow's runs.
   absl::Status AddFlowResult(const std::string& job_id, const v1::FlowResult& result);
   // With their measurements, in the order that the flows ended.

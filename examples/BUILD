@@ -1,0 +1,8 @@
+filegroup(
+    name = "examples",
+    srcs = glob(
+        ["shop/**"],
+        exclude = ["**/*.budgets.yaml"],
+    ),
+    visibility = ["//tests:__pkg__"],
+)
