@@ -10,8 +10,7 @@ tidy() {
   read -ra flags < <(pkg-config --cflags cpp-httplib spdlog)
   # Building makes the generated headers.
   run_bazel build //... || return
-  files '*.cc' | xargs -0 -n 1 -P "$(nproc)" bash -c \
-    'clang-tidy-19 --quiet "${@: -1}" -- "${@:1:$#-1}" 2> >(grep -v "warnings\? generated" >&2)' tidy \
+  files '*.cc' | xargs -0 -P "$(nproc)" -I FILE clang-tidy-19 --quiet FILE -- -fno-caret-diagnostics \
     -std=c++20 -Wall -Wextra -Wthread-safety -Wno-missing-field-initializers \
     -iquote . -isystem bazel-bin "${flags[@]}"
 }
