@@ -1,11 +1,12 @@
 # Who may depend on whom: cli -> coordinator, agent -> analysis, wire -> proto.
 
 package_group(
-    name = "above_analysis",
+    name = "analysis_and_above",
     includes = [
         ":agent_and_above",
         ":coordinator_and_above",
     ],
+    packages = ["//analysis/..."],
 )
 
 package_group(
@@ -29,6 +30,9 @@ package_group(
 # Everything but analysis, which has no sockets, processes or clock.
 package_group(
     name = "may_do_io",
-    includes = [":above_analysis"],
+    includes = [
+        ":agent_and_above",
+        ":coordinator_and_above",
+    ],
     packages = ["//wire/..."],
 )

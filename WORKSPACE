@@ -20,6 +20,7 @@ system_libraries(
         "crypto": ["libcrypto"],
         "grpc": ["grpc++"],
         "gtest": ["gmock_main"],
+        "highway": ["libhwy"],
         "httplib": ["cpp-httplib"],
         "prometheus": ["prometheus-cpp-core"],
         "protobuf": ["protobuf"],

@@ -9,13 +9,42 @@ module(
 
 module(
     name = "target",
-    deps = ["//proto:run"],
+    deps = [
+        "//analysis/source:script",
+        "//proto:run",
+    ],
+)
+
+module(
+    name = "repeater",
+    deps = [
+        ":target",
+        "//proto:status_macros",
+    ],
+)
+
+module(
+    name = "scripts",
+    deps = [
+        ":target",
+        "//agent/site:url",
+    ],
+)
+
+module(
+    name = "explain",
+    deps = [
+        ":repeater",
+        ":scripts",
+        "//analysis/heap:comparison",
+        "//analysis/source:originals",
+    ],
 )
 
 module(
     name = "measure",
     deps = [
-        ":target",
+        ":repeater",
         "//analysis:protocol",
         "//analysis:run_verdict",
         "//proto:status_macros",
@@ -25,6 +54,7 @@ module(
 module(
     name = "slot",
     deps = [
+        ":explain",
         ":measure",
         "//agent/browser:page_target",
         "//agent/site",

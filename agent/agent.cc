@@ -4,14 +4,12 @@
 #include <deque>
 #include <mutex>
 #include <ranges>
-#include <sstream>
 #include <thread>
 
 #include "analysis/conditions.h"
 #include "grpcpp/channel.h"
 #include "proto/work.grpc.pb.h"
 #include "spdlog/spdlog.h"
-#include "wire/blob_client.h"
 
 namespace leakfarm {
 namespace {
@@ -95,24 +93,20 @@ class Attachment {
 
   void Perform(const Task& task, Slot& slot, size_t index) {
     const v1::RunSpec& spec = task.lease.run();
-    RunOutcome outcome;
+    const auto progress = [&](int iteration) {
+      v1::AgentMessage message;
+      message.mutable_progress()->set_lease_id(task.lease.id());
+      message.mutable_progress()->set_iteration(iteration);
+      Write(message);
+    };
+    v1::Measurement run;
     if (spec.site().has_command() && !options_.allow_commands) {
-      outcome.measurement.mutable_failure()->set_message("this agent does not run commands");
+      run.mutable_failure()->set_message("this agent does not run commands");
     } else {
-      outcome = slot.Run(spec, task.job->site, task.job->stop.get_token(), [&](int iteration) {
-        v1::AgentMessage message;
-        message.mutable_progress()->set_lease_id(task.lease.id());
-        message.mutable_progress()->set_iteration(iteration);
-        Write(message);
-      });
-    }
-    if (outcome.screenshot) {
-      std::istringstream png(*outcome.screenshot);
-      outcome.measurement.mutable_failure()->set_screenshot(UploadBlob(channel_, png).value_or(""));
+      run = slot.Run({spec, task.job->site, channel_, task.job->stop.get_token(), progress});
     }
     spdlog::info("job {}, flow \"{}\": {} in {:.2f} s", task.lease.job_id(), spec.flow().name(),
-                 outcome.measurement.has_failure() ? "failed" : "measured",
-                 outcome.measurement.duration_seconds());
+                 run.has_failure() ? "failed" : "measured", run.duration_seconds());
     {
       // Before the report, which the next lease follows at once.
       const std::lock_guard lock(tasks_mutex_);
@@ -120,7 +114,7 @@ class Attachment {
     }
     v1::AgentMessage message;
     message.mutable_report()->set_lease_id(task.lease.id());
-    *message.mutable_report()->mutable_measurement() = std::move(outcome.measurement);
+    *message.mutable_report()->mutable_measurement() = std::move(run);
     Write(message);
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
 #include "analysis/metrics.h"
@@ -51,104 +50,55 @@ absl::StatusOr<Sample> TakeStillSample(Target& target) {
       absl::ToDoubleSeconds(absl::Now() - start)));
 }
 
-class Run {
- public:
-  Run(const TargetOpener& open_target, const v1::Protocol& protocol)
-      : open_target_(open_target),
-        deadline_(absl::Now() + absl::Seconds(protocol.time_limit_seconds())) {
-    *run_.mutable_protocol() = protocol;
+absl::Status SampleUntilDecided(Repeater& repeater, const std::function<void(int)>& progress, v1::Measurement& run) {
+  RETURN_IF_ERROR(repeater.Start());
+  ASSIGN_OR_RETURN(const Sample baseline, TakeStillSample(*repeater.target()));
+  Record(baseline, 0, *run.mutable_series());
+  while (AnyMetricIs(run, v1::VERDICT_INCONCLUSIVE)) {
+    const int sampled = repeater.iteration();
+    RETURN_IF_ERROR(repeater.IterateToward(NextSampleAt(sampled, run.protocol())));
+    if (repeater.iteration() == sampled) break;
+    ASSIGN_OR_RETURN(const Sample sample, repeater.target()->TakeSample());
+    Record(sample, repeater.iteration(), *run.mutable_series());
+    progress(repeater.iteration());
   }
+  return absl::OkStatus();
+}
 
-  RunOutcome Measure(const std::function<void(int)>& progress) && {
-    std::optional<std::string> screenshot;
-    const absl::Status status = SampleUntilDecided(progress);
-    if (!status.ok()) {
-      run_.mutable_failure()->set_message(std::string(status.message()));
-      run_.mutable_failure()->set_machine_fault(absl::IsUnavailable(status));
-    }
-    if (target_ != nullptr) {
-      target_->Audit(run_);
-      if (!status.ok()) screenshot = target_->Screenshot();
-    }
-    // Whatever goes wrong here leaves the leak standing, as measured.
-    if (status.ok() && AnyMetricIs(run_, v1::VERDICT_LEAK)) TakeRestedSamples().IgnoreError();
-    return {std::move(run_), std::move(screenshot)};
-  }
+absl::Status TakeRestedSample(Repeater& repeater, v1::Measurement& run) {
+  ASSIGN_OR_RETURN(const Sample sample, repeater.target()->TakeRestedSample());
+  Record(sample, repeater.iteration(), *run.mutable_rested());
+  return absl::OkStatus();
+}
 
- private:
-  absl::Status Start() {
-    target_.reset();
-    iteration_ = -run_.protocol().warmup();
-    ASSIGN_OR_RETURN(target_, open_target_());
-    RETURN_IF_ERROR(target_->SetUp());
-    return IterateTo(0);
-  }
-
-  // Stops short at the time limit.
-  absl::Status IterateTo(int goal) {
-    for (; iteration_ < goal && absl::Now() < deadline_; ++iteration_) {
-      if (const absl::Status status = target_->Iterate(); !status.ok()) {
-        const std::string when =
-            iteration_ < 0
-                ? absl::StrCat("warm-up iteration ", run_.protocol().warmup() + iteration_ + 1)
-                : absl::StrCat("iteration ", iteration_ + 1);
-        return {status.code(), absl::StrCat(status.message(), " (", when, ")")};
-      }
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status SampleUntilDecided(const std::function<void(int)>& progress) {
-    RETURN_IF_ERROR(Start());
-    if (iteration_ < 0) {
-      return absl::DeadlineExceededError("the time limit came before the end of the warm-up");
-    }
-    ASSIGN_OR_RETURN(const Sample baseline, TakeStillSample(*target_));
-    Record(baseline, 0, *run_.mutable_series());
-    while (AnyMetricIs(run_, v1::VERDICT_INCONCLUSIVE)) {
-      const int sampled = iteration_;
-      RETURN_IF_ERROR(IterateTo(NextSampleAt(iteration_, run_.protocol())));
-      if (iteration_ == sampled) break;
-      ASSIGN_OR_RETURN(const Sample sample, target_->TakeSample());
-      Record(sample, iteration_, *run_.mutable_series());
-      progress(iteration_);
-    }
-    return absl::OkStatus();
-  }
-
-  // We iterate so much faster than a person that a toast's five-second timer outlasts the whole
-  // run, and what it holds looks like a leak. If resting releases memory, a second target rests
-  // after fewer iterations, and the difference between the two is what really stays.
-  absl::Status TakeRestedSamples() {
-    RETURN_IF_ERROR(TakeRestedSample());
-    if (!RestReleasedGrowth(run_)) return absl::OkStatus();
-    const int earlier = SustainedFrom(iteration_, run_.protocol());
-    RETURN_IF_ERROR(Start());
-    RETURN_IF_ERROR(IterateTo(earlier));
-    return iteration_ == earlier ? TakeRestedSample() : absl::OkStatus();
-  }
-
-  absl::Status TakeRestedSample() {
-    ASSIGN_OR_RETURN(const Sample sample, target_->TakeRestedSample());
-    Record(sample, iteration_, *run_.mutable_rested());
-    return absl::OkStatus();
-  }
-
-  const TargetOpener& open_target_;
-  const absl::Time deadline_;
-  v1::Measurement run_;
-  std::unique_ptr<Target> target_;
-  // Iterations since the baseline; negative during the warm-up.
-  int iteration_ = 0;
-};
+// We iterate so much faster than a person that a toast's five-second timer outlasts the whole run,
+// and what it holds looks like a leak. If resting releases memory, a second target rests after
+// fewer iterations, and the difference between the two is what really stays.
+absl::Status TakeRestedSamples(Repeater& repeater, v1::Measurement& run) {
+  RETURN_IF_ERROR(TakeRestedSample(repeater, run));
+  if (!RestReleasedGrowth(run)) return absl::OkStatus();
+  const int earlier = SustainedFrom(repeater.iteration(), run.protocol());
+  RETURN_IF_ERROR(repeater.Start());
+  RETURN_IF_ERROR(repeater.IterateTo(earlier));
+  return TakeRestedSample(repeater, run);
+}
 
 }  // namespace
 
 RunOutcome Measure(const TargetOpener& open_target, const v1::Protocol& protocol,
                    const std::function<void(int)>& progress) {
-  const absl::Time start = absl::Now();
-  RunOutcome outcome = Run(open_target, protocol).Measure(progress);
-  outcome.measurement.set_duration_seconds(absl::ToDoubleSeconds(absl::Now() - start));
+  RunOutcome outcome;
+  v1::Measurement& run = outcome.measurement;
+  *run.mutable_protocol() = protocol;
+  Repeater repeater(open_target, protocol);
+  const absl::Status status = SampleUntilDecided(repeater, progress, run);
+  if (!status.ok()) *run.mutable_failure() = FailureOf(status);
+  if (Target* target = repeater.target()) {
+    target->Audit(run);
+    if (!status.ok()) outcome.screenshot = target->Screenshot();
+  }
+  // Whatever goes wrong here leaves the leak standing, as measured.
+  if (status.ok() && AnyMetricIs(run, v1::VERDICT_LEAK)) TakeRestedSamples(repeater, run).IgnoreError();
   return outcome;
 }
 

@@ -1,16 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "agent/target.h"
+#include "agent/repeater.h"
 #include "proto/run.pb.h"
 
 namespace leakfarm {
-
-using TargetOpener = std::function<absl::StatusOr<std::unique_ptr<Target>>()>;
 
 struct RunOutcome {
   v1::Measurement measurement;

@@ -5,13 +5,22 @@
 #include <stop_token>
 #include <string>
 
-#include "agent/measure.h"
 #include "agent/site/site.h"
 #include "proto/run.pb.h"
 
 namespace leakfarm {
 
 class Chrome;
+
+struct RunContext {
+  const v1::RunSpec& spec;
+  Site& site;
+  // Where screenshots and snapshots go.
+  Channel channel;
+  std::stop_token stop;
+  // Is told the iteration of each sample.
+  std::function<void(int)> progress;
+};
 
 // Measures one run at a time, in a Chrome of its own that it keeps between runs. Not thread-safe.
 class Slot {
@@ -23,9 +32,8 @@ class Slot {
   // Has a Chrome running in this mode and setting, and returns its exact version.
   absl::StatusOr<std::string> Prepare(v1::Mode mode, v1::V8Setting v8, const std::stop_token& stop);
 
-  // The texts in the outcome are free of secrets and fit to print.
-  RunOutcome Run(const v1::RunSpec& spec, Site& site, const std::stop_token& stop,
-                 const std::function<void(int)>& progress);
+  // The texts in the measurement are free of secrets and fit to print.
+  v1::Measurement Run(const RunContext& context);
 
  private:
   const std::string chrome_program_;

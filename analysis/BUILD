@@ -1,10 +1,15 @@
 load("//tools:rules.bzl", "module")
 
-package(default_visibility = ["//:above_analysis"])
+package(default_visibility = ["//:analysis_and_above"])
 
 module(name = "limits")
 
 module(name = "statistics")
+
+module(
+    name = "text",
+    deps = ["@system//:re2"],
+)
 
 module(
     name = "metrics",
@@ -60,10 +65,16 @@ module(
 )
 
 module(
+    name = "follow_up",
+    deps = [":run_verdict"],
+)
+
+module(
     name = "flow_plan",
     test_deps = [":synthetic_runs"],
     deps = [
         ":aggregate",
+        ":follow_up",
         ":protocol",
         "//proto:job",
     ],

@@ -7,6 +7,9 @@
 
 namespace leakfarm {
 
+// leakfarm's own.
+inline constexpr char kVersion[] = "0.1.0";
+
 // The flags that V8 is started with, separated by spaces.
 std::string V8Flags(v1::V8Setting setting);
 

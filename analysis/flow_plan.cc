@@ -6,6 +6,7 @@
 #include "analysis/aggregate.h"
 #include "analysis/budget.h"
 #include "analysis/conditions.h"
+#include "analysis/follow_up.h"
 #include "analysis/metrics.h"
 #include "analysis/protocol.h"
 #include "analysis/run_verdict.h"
@@ -31,7 +32,7 @@ FlowPlan PlanCheck(const FlowTask& task, Runs runs, v1::FlowResult result) {
   const bool over_budget = std::ranges::any_of(result.metrics(), [](const auto& metric) {
     return metric.budgeted() && !metric.passed() && metric.verdict() != v1::VERDICT_INCONCLUSIVE;
   });
-  if (over_budget && !result.confirmed()) return MoreRuns{kConfirmingRuns, protocol};
+  if (over_budget && !result.confirmed()) return MoreRuns{kConfirmingRuns, ConfirmingProtocol(runs[0], result)};
   return result;
 }
 
@@ -109,9 +110,7 @@ FlowPlan PlanCalibration(const FlowTask& task, Runs runs, v1::FlowResult result)
   return result;
 }
 
-}  // namespace
-
-FlowPlan PlanFlow(const FlowTask& task, Runs runs) {
+FlowPlan PlanMeasuring(const FlowTask& task, Runs runs) {
   v1::FlowResult result;
   result.set_name(task.flow.name());
   if (const auto failed = std::ranges::find_if(runs, &v1::Measurement::has_failure);
@@ -122,6 +121,24 @@ FlowPlan PlanFlow(const FlowTask& task, Runs runs) {
   }
   return task.job.has_calibrate() ? PlanCalibration(task, runs, std::move(result))
                                   : PlanCheck(task, runs, std::move(result));
+}
+
+bool NeedsExplaining(const FlowTask& task, const v1::FlowResult& result) {
+  const bool leaks = result.verdict() == v1::VERDICT_LEAK;
+  if (result.passed()) return leaks && task.job.has_calibrate();
+  return leaks || result.verdict() == v1::VERDICT_STABLE;
+}
+
+}  // namespace
+
+FlowPlan PlanFlow(const FlowTask& task, Runs runs) {
+  const bool explained = !runs.empty() && runs.back().protocol().has_explain();
+  FlowPlan plan = PlanMeasuring(task, explained ? runs.first(runs.size() - 1) : runs);
+  auto* result = std::get_if<v1::FlowResult>(&plan);
+  if (result == nullptr || !NeedsExplaining(task, *result)) return plan;
+  if (!explained) return MoreRuns{1, ExplainingProtocol(runs)};
+  AddExplanation(runs.back(), *result);
+  return plan;
 }
 
 }  // namespace leakfarm

@@ -11,16 +11,20 @@
 #include "re2/re2.h"
 
 namespace leakfarm {
-namespace {
 
 bool IsInBytes(absl::string_view metric) { return absl::EndsWith(metric, "_bytes"); }
-
-}  // namespace
 
 double FloorOf(absl::string_view metric, v1::Profile profile) {
   const bool nightly = profile == v1::PROFILE_NIGHTLY;
   if (IsInBytes(metric)) return nightly ? 8 : 32;
   return nightly ? 0.01 : 0.05;
+}
+
+std::string MetricLabel(absl::string_view metric) {
+  if (metric == kJsHeapBytes) return "JS heap";
+  if (metric == kArrayBufferBytes) return "ArrayBuffers";
+  if (metric == kDomNodes) return "DOM nodes";
+  return std::string(metric);
 }
 
 std::string FormatAmount(absl::string_view metric, double amount) {

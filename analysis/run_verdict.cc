@@ -25,14 +25,20 @@ Growth JudgeByShape(const v1::Measurement& run, absl::string_view metric) {
                     FloorOf(metric, run.protocol().profile()));
 }
 
-bool FellAtRest(const v1::Measurement& run, absl::string_view metric, const Growth& growth) {
+}  // namespace
+
+bool FellAtRest(const v1::Measurement& run, absl::string_view metric) {
   const std::vector<Point> rested = FindCurve(run.rested(), metric);
-  if (growth.verdict != v1::VERDICT_LEAK || rested.empty()) return false;
+  if (rested.empty()) return false;
+  const Growth growth = JudgeByShape(run, metric);
   const Point last = CurveOf(run, metric).back();
-  return last.value - rested.back().value > 0.1 * growth.per_iteration * last.iteration;
+  return growth.verdict == v1::VERDICT_LEAK && last.value - rested.back().value > 0.1 * growth.per_iteration * last.iteration;
 }
 
-}  // namespace
+int IterationsOf(const v1::Measurement& run) {
+  const std::vector<Point> curve = CurveOf(run, kJsHeapBytes);
+  return curve.empty() ? 0 : static_cast<int>(curve.back().iteration);
+}
 
 std::vector<Point> CurveOf(const v1::Measurement& run, absl::string_view metric) {
   return FindCurve(run.series(), metric);
@@ -41,7 +47,7 @@ std::vector<Point> CurveOf(const v1::Measurement& run, absl::string_view metric)
 Growth JudgeMetric(const v1::Measurement& run, absl::string_view metric) {
   const Growth growth = JudgeByShape(run, metric);
   const std::vector<Point> rested = FindCurve(run.rested(), metric);
-  if (rested.size() < 2 || !FellAtRest(run, metric, growth)) return growth;
+  if (rested.size() < 2 || !FellAtRest(run, metric)) return growth;
   const double rate = std::clamp(Rate(rested.front(), rested.back()), 0.0, growth.per_iteration);
   const bool leaks = rate > FloorOf(metric, run.protocol().profile());
   return {leaks ? v1::VERDICT_LEAK : v1::VERDICT_STABLE, rate};
@@ -55,7 +61,7 @@ bool AnyMetricIs(const v1::Measurement& run, v1::Verdict verdict) {
 
 bool RestReleasedGrowth(const v1::Measurement& run) {
   return std::ranges::any_of(run.series(), [&](const v1::Series& series) {
-    return FellAtRest(run, series.metric(), JudgeByShape(run, series.metric()));
+    return FellAtRest(run, series.metric());
   });
 }
 

@@ -48,8 +48,8 @@ module(
     deps = [
         ":terminal",
         "//analysis:budget",
-        "//analysis:run_verdict",
-        "//proto:job",
+        "//analysis/report:chart",
+        "//analysis/report:finding_text",
     ],
 )
 
@@ -64,8 +64,18 @@ module(
 )
 
 module(
+    name = "artifacts",
+    deps = [
+        "//analysis/heap:compressed_file",
+        "//analysis/report:reports",
+        "//wire:blob_client",
+    ],
+)
+
+module(
     name = "job_command",
     deps = [
+        ":artifacts",
         ":embedded_farm",
         ":exit_code",
         ":farm_client",
@@ -82,9 +92,19 @@ module(
         ":exit_code",
         ":farm_client",
         ":json",
-        ":terminal",
         "//agent",
         "//coordinator",
+    ],
+)
+
+module(
+    name = "heap_commands",
+    deps = [
+        ":exit_code",
+        ":json",
+        "//analysis/heap:comparison",
+        "//analysis/heap:retainers",
+        "//analysis/report:finding_text",
     ],
 )
 
@@ -94,6 +114,7 @@ cc_binary(
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":farm_commands",
+        ":heap_commands",
         ":interrupt",
         ":job_command",
     ],

@@ -5,7 +5,7 @@
 #include "analysis/conditions.h"
 #include "cli/farm_client.h"
 #include "cli/json.h"
-#include "cli/terminal.h"
+#include "analysis/text.h"
 #include "spdlog/sinks/stdout_sinks.h"
 #include "spdlog/spdlog.h"
 

@@ -1,42 +1,28 @@
 #include "cli/job_command.h"
 
 #include <fstream>
-#include <sstream>
 
 #include "absl/strings/str_format.h"
 #include "agent/process/machine.h"
 #include "agent/site/archive.h"
 #include "analysis/conditions.h"
+#include "cli/artifacts.h"
 #include "cli/embedded_farm.h"
 #include "cli/farm_client.h"
 #include "cli/files/budget_file.h"
 #include "cli/json.h"
 #include "cli/progress.h"
 #include "cli/result_text.h"
+#include "analysis/text.h"
 #include "cli/terminal.h"
 #include "proto/status_macros.h"
-#include "re2/re2.h"
 #include "spdlog/spdlog.h"
 #include "wire/blob_client.h"
-#include "wire/digest.h"
 
 namespace leakfarm {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The embedded agent has the site's folder already, so it goes by this name and is never read
-// whole.
-constexpr char kLocalFolder[] = "local";
-
-// A name that is not safe as a folder's gets a suffix, which keeps it apart from its likes.
-std::string FolderOf(const std::string& flow) {
-  static const RE2 kUnsafe(R"(^\.|[^\w.-])");
-  std::string folder = flow;
-  if (RE2::GlobalReplace(&folder, kUnsafe, "_") == 0) return folder;
-  std::istringstream name(flow);
-  return absl::StrCat(folder, "-", DigestOf(name).substr(0, 6));
-}
 
 ExitCode ExitCodeOf(const v1::JobResult& result) {
   if (result.passed()) return ExitCode::kPassed;
@@ -57,55 +43,67 @@ class JobCommand {
     ASSIGN_OR_RETURN(job_, PrepareJob(options_));
     ASSIGN_OR_RETURN(const FarmClient farm, options_.farm.empty() ? StartFarm() : ReachFarm());
     RETURN_IF_ERROR(Measure(farm, result));
-    const ResultStyle style = {options_.suite, SaveScreenshots(farm, result),
-                               WantsColour(STDOUT_FILENO)};
+    const ResultStyle style = {options_.suite, options_.out, WantsColour(STDOUT_FILENO)};
     if (!options_.json) std::cout << FormatResult(job_.spec, result, style) << std::flush;
     RETURN_IF_ERROR(SaveBudgets(result));
+    RETURN_IF_ERROR(SaveArtifacts(farm.channel(), job_.spec, result, options_.out));
     result.set_passed(std::ranges::all_of(result.flows(), &v1::FlowResult::passed));
     return absl::OkStatus();
   }
 
  private:
-  void NameSiteFolder(const std::string& name) {
+  // Gives each of the suite's folders, in the job, the name that `name_of` makes for it.
+  absl::Status NameFolders(absl::FunctionRef<absl::StatusOr<std::string>(const fs::path&)> name_of) {
     v1::Site& site = *job_.spec.mutable_suite()->mutable_site();
-    if (site.has_command()) site.mutable_command()->set_folder(name);
-    if (site.has_static_folder()) site.set_static_folder(name);
+    if (!job_.site_folder.empty()) {
+      std::string* name = site.has_command() ? site.mutable_command()->mutable_folder() : site.mutable_static_folder();
+      ASSIGN_OR_RETURN(*name, name_of(job_.site_folder));
+    }
+    if (!job_.source_maps.empty()) {
+      ASSIGN_OR_RETURN(*site.mutable_source_maps(), name_of(job_.source_maps));
+    }
+    return absl::OkStatus();
   }
 
   absl::StatusOr<FarmClient> StartFarm() {
     spdlog::set_level(spdlog::level::off);
-    NameSiteFolder(kLocalFolder);
     const v1::ChromeRequest& chrome = job_.spec.suite().chrome();
-    ASSIGN_OR_RETURN(embedded_,
-                     EmbeddedFarm::Start({.name = HostName(),
-                                          .chrome_program = options_.chrome,
-                                          .modes = {chrome.mode()},
-                                          .v8 = chrome.v8(),
-                                          .slots = options_.slots,
-                                          .allow_commands = true,
-                                          .local_folders = {{kLocalFolder, job_.site_folder}}},
-                                         stop_));
+    AgentOptions agent = {.name = HostName(),
+                          .chrome_program = options_.chrome,
+                          .modes = {chrome.mode()},
+                          .v8 = chrome.v8(),
+                          .slots = options_.slots,
+                          .allow_commands = true};
+    // This agent has the folders already, so they are lent to it and never read whole.
+    RETURN_IF_ERROR(NameFolders([&](const fs::path& folder) {
+      const std::string name = absl::StrCat("local-", agent.local_folders.size());
+      agent.local_folders[name] = folder;
+      return name;
+    }));
+    ASSIGN_OR_RETURN(embedded_, EmbeddedFarm::Start(std::move(agent), stop_));
     return FarmClient(embedded_->channel(), "this process");
   }
 
   absl::StatusOr<FarmClient> ReachFarm() {
     FarmClient farm(Dial(options_.farm), options_.farm);
-    if (job_.site_folder.empty()) return farm;
     // Packing can take long, so first see that somebody is there.
     RETURN_IF_ERROR(farm.ListAgents().status());
+    RETURN_IF_ERROR(NameFolders([&](const fs::path& folder) { return Upload(farm, folder); }));
+    return farm;
+  }
+
+  absl::StatusOr<std::string> Upload(const FarmClient& farm, const fs::path& folder) const {
     ASSIGN_OR_RETURN(const std::unique_ptr<ScratchFolder> scratch, ScratchFolder::Create());
-    const fs::path archive = scratch->path() / "site";
+    const fs::path archive = scratch->path() / "folder";
     // What we write ourselves would give the same build a new digest.
     std::set<fs::path> skipped = {scratch->path()};
     for (const fs::path& output : {options_.out, BudgetFileOf(options_.suite)}) {
       std::error_code ignored;
       skipped.insert(fs::canonical(output, ignored));
     }
-    RETURN_IF_ERROR(PackFolder(job_.site_folder, archive, skipped));
+    RETURN_IF_ERROR(PackFolder(folder, archive, skipped));
     std::ifstream content(archive, std::ios::binary);
-    ASSIGN_OR_RETURN(const std::string digest, UploadBlob(farm.channel(), content));
-    NameSiteFolder(digest);
-    return farm;
+    return UploadBlob(farm.channel(), content);
   }
 
   absl::Status Measure(const FarmClient& farm, v1::JobResult& result) {
@@ -146,22 +144,6 @@ class JobCommand {
     if (result.flows_size() != suite.flows_size())
       return absl::DataLossError("a flow's result is missing");
     return absl::OkStatus();
-  }
-
-  std::map<std::string, std::string> SaveScreenshots(const FarmClient& farm,
-                                                     const v1::JobResult& result) const {
-    std::map<std::string, std::string> saved;
-    for (const v1::FlowResult& flow : result.flows()) {
-      const fs::path file = options_.out / FolderOf(flow.name()) / "failure.png";
-      std::error_code ignored;
-      // One from an earlier run would mislead.
-      fs::remove(file, ignored);
-      if (flow.failure().screenshot().empty()) continue;
-      fs::create_directories(file.parent_path(), ignored);
-      const absl::Status status = DownloadBlob(farm.channel(), flow.failure().screenshot(), file);
-      saved[flow.name()] = status.ok() ? file.string() : std::string(status.message());
-    }
-    return saved;
   }
 
   absl::Status SaveBudgets(const v1::JobResult& result) const {

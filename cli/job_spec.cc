@@ -73,7 +73,7 @@ absl::StatusOr<PreparedJob> PrepareJob(const JobOptions& options) {
   } else {
     spec.mutable_check();
   }
-  return PreparedJob{std::move(spec), std::move(file.site_folder)};
+  return PreparedJob{std::move(spec), std::move(file.site_folder), std::move(file.source_maps)};
 }
 
 std::string RecalibrateCommand(const JobOptions& options) {

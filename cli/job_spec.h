@@ -28,10 +28,10 @@ struct JobOptions {
 };
 
 struct PreparedJob {
-  // The digest of its site's folder is not filled in yet.
+  // The digests of these folders are not filled in yet. Each is empty if the suite has none.
   v1::JobSpec spec;
-  // Empty if the site needs none.
   std::filesystem::path site_folder;
+  std::filesystem::path source_maps;
 };
 
 // Reads the suite and its budgets, and keeps what `options` ask for.

@@ -1,11 +1,14 @@
 #include <CLI/CLI.hpp>
 
 #include "absl/strings/str_cat.h"
-#include "agent/process/excerpt.h"
+#include "absl/strings/strip.h"
+#include "analysis/text.h"
 #include "agent/process/machine.h"
 #include "agent/site/url.h"
+#include "analysis/conditions.h"
 #include "analysis/limits.h"
 #include "cli/farm_commands.h"
+#include "cli/heap_commands.h"
 #include "cli/interrupt.h"
 #include "cli/job_command.h"
 
@@ -67,7 +70,7 @@ CLI::App& AddJobCommand(CLI::App& app, const char* name, const char* description
   command.add_option("--build", options.build, "A label for the build (default: the git commit)")
       ->type_name("LABEL")
       ->transform(PlainText());
-  command.add_option("--out", options.out, "Where screenshots go (default: leakfarm-out)")
+  command.add_option("--out", options.out, "Where reports and snapshots go (default: leakfarm-out)")
       ->type_name("DIR");
   command.add_flag("--json", options.json, "Print the result as JSON");
   command.add_option("--farm", options.farm, "A coordinator to measure on (default: this machine)")
@@ -117,9 +120,43 @@ CLI::App& AddAgentCommand(CLI::App& app, AgentOptions& options) {
   return command;
 }
 
+struct HeapCommands {
+  CLI::App& summary;
+  CLI::App& diff;
+  CLI::App& retainers;
+};
+
+HeapCommands AddHeapCommands(CLI::App& app, HeapOptions& options) {
+  CLI::App& heap = *app.add_subcommand("heap", "Analyse .heapsnapshot files: plain, gzip or zstd");
+  heap.require_subcommand(1);
+  const HeapCommands commands = {
+      *heap.add_subcommand("summary", "Each class's count and sizes, as DevTools gives them"),
+      *heap.add_subcommand("diff", "What grew between two snapshots, and what holds it"),
+      *heap.add_subcommand("retainers", "Where most memory collects, or what holds given objects")};
+  commands.diff.add_option("baseline", options.baseline, "The earlier snapshot")->type_name("FILE")->required();
+  commands.diff.add_option("final", options.file, "The later one, from the same process")->type_name("FILE")->required();
+  for (CLI::App* command : {&commands.summary, &commands.retainers}) {
+    command->add_option("file", options.file, "The snapshot")->type_name("FILE")->required();
+  }
+  CLI::Option* by_class =
+      commands.retainers.add_option("--class", options.query.class_name, "Objects of this class")->type_name("NAME");
+  commands.retainers.add_option("--id", options.query.id, "The object that DevTools shows as @ID")
+      ->type_name("ID")
+      ->transform([](const std::string& id) { return std::string(absl::StripPrefix(id, "@")); })
+      ->excludes(by_class);
+  for (CLI::App* command : {&commands.summary, &commands.diff, &commands.retainers}) {
+    command->add_option("--top", options.top, "Rows to show (default: 20)")
+        ->type_name("N")
+        ->check(CLI::Range(1, INT_MAX).description(""));
+    command->add_flag("--json", options.json, "Print the result as JSON");
+  }
+  return commands;
+}
+
 ExitCode Main(int argc, char** argv) {
   CLI::App app("Catches JavaScript memory leaks in CI.", "leakfarm");
   app.require_subcommand(0, 1);
+  app.set_version_flag("--version", absl::StrCat("leakfarm ", kVersion));
 
   JobOptions check_options, calibrate_options = {.calibrate = true};
   const CLI::App& check =
@@ -127,6 +164,9 @@ ExitCode Main(int argc, char** argv) {
   CLI::App& calibrate = AddJobCommand(
       app, "calibrate", "Measure each flow five times and write its budget", calibrate_options);
   AddIncreaseFlags(calibrate, calibrate_options);
+
+  HeapOptions heap_options;
+  const HeapCommands heap = AddHeapCommands(app, heap_options);
 
   CoordinatorOptions coordinator_options = {.listen = kDefaultFarmAddress,
                                             .http = "127.0.0.1:7421"};
@@ -151,6 +191,9 @@ ExitCode Main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kPassed : ExitCode::kBadInput;
   }
+  if (heap.summary) return RunHeapSummary(heap_options);
+  if (heap.diff) return RunHeapDiff(heap_options);
+  if (heap.retainers) return RunHeapRetainers(heap_options);
   const std::stop_token stop = StopOnInterrupt();
   if (check) return RunJob(check_options, stop);
   if (calibrate) return RunJob(calibrate_options, stop);

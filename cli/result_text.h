@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <filesystem>
 #include <string>
 
 #include "proto/job.pb.h"
@@ -11,8 +11,8 @@ namespace leakfarm {
 struct ResultStyle {
   // As the user typed it, for "FILE:LINE".
   std::string suite_file;
-  // Where each failed flow's screenshot was saved, by the flow's name.
-  std::map<std::string, std::string> screenshots;
+  // Where the reports are.
+  std::filesystem::path out;
   bool colour = false;
 };
 

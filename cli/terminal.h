@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <string>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/string_view.h"
 
 namespace leakfarm {
@@ -26,11 +24,6 @@ inline bool WantsColour(int descriptor) {
 // The characters in UTF-8 text.
 inline size_t WidthOf(absl::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-// "1 run", "5 runs".
-inline std::string Count(int64_t count, absl::string_view noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 }  // namespace leakfarm

@@ -150,11 +150,10 @@ void Dispatcher::Report(AgentId agent, v1::AgentMessage::Report report) {
   std::optional<Run> run = scheduler_.Release(agent, report.lease_id());
   if (!run) return;
   v1::Measurement& measurement = *report.mutable_measurement();
-  if (!measurement.has_failure() && measurement.series().empty()) {
+  if (!measurement.has_failure() && measurement.series().empty() && !run->protocol.has_explain()) {
     measurement = MachineFault("the agent reported no samples");
   }
   measurement.set_agent(agents_.at(agent).name);
-  *measurement.mutable_protocol() = run->protocol;
   EndAttempt(agent, *std::move(run), std::move(measurement));
   LeaseRuns();
 }
@@ -181,6 +180,7 @@ Dispatcher::ActiveJob* Dispatcher::JobOf(const Run& run) {
 void Dispatcher::EndAttempt(AgentId agent, Run run, v1::Measurement measurement) {
   ActiveJob* job = JobOf(run);
   if (job == nullptr) return;
+  *measurement.mutable_protocol() = run.protocol;
   metrics_.CountRun(measurement);
   if (measurement.failure().machine_fault()) {
     spdlog::warn("job {}: {}", run.job, measurement.failure().message());
@@ -193,8 +193,8 @@ void Dispatcher::EndAttempt(AgentId agent, Run run, v1::Measurement measurement)
                     kAttemptsAtMost, " attempts");
   }
 
-  absl::Status status =
-      store_->AddRun(run.job, job->spec.suite().flows(run.flow).name(), measurement);
+  // A run that explains has no samples, and is kept as part of the flow's result.
+  absl::Status status = run.protocol.has_explain() ? absl::OkStatus() : store_->AddRun(run.job, job->spec.suite().flows(run.flow).name(), measurement);
   FlowState& flow = job->flows[run.flow];
   const bool failed = flow.runs.emplace_back(std::move(measurement)).has_failure();
   if (status.ok() && (failed || std::ssize(flow.runs) == flow.planned))
@@ -222,8 +222,9 @@ absl::Status Dispatcher::Advance(ActiveJob& job, int flow) {
   auto& result = std::get<v1::FlowResult>(plan);
   RETURN_IF_ERROR(store_->AddFlowResult(job.job.id(), result));
   scheduler_.DropQueued(job.job.id(), flow);
-  for (v1::Measurement& run : std::exchange(state.runs, {}))
-    *result.add_measurements() = std::move(run);
+  for (v1::Measurement& run : std::exchange(state.runs, {})) {
+    if (!run.protocol().has_explain()) *result.add_measurements() = std::move(run);
+  }
   state.ended = true;
   ++job.flows_ended;
   for (Peer<v1::JobEvent>* watcher : job.watchers) watcher->Send(FlowEnded(result));

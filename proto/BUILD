@@ -4,9 +4,14 @@ package(default_visibility = ["//visibility:public"])
 
 proto_library(name = "suite")
 
+proto_library(name = "heap")
+
 proto_library(
     name = "run",
-    deps = [":suite"],
+    deps = [
+        ":heap",
+        ":suite",
+    ],
 )
 
 proto_library(

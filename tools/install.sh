@@ -67,7 +67,7 @@ run_bazel() { (cd "$root" && "${bazel[@]}" "$@"); }
 need_compiler() {
   need_debian_packages g++ lld pkg-config protobuf-compiler protobuf-compiler-grpc \
     libabsl-dev libarchive-dev libcli11-dev libcpp-httplib-dev libgmock-dev libgrpc++-dev \
-    libgtest-dev libprotobuf-dev libre2-dev libspdlog-dev libsqlite3-dev libsqlitecpp-dev \
+    libgtest-dev libhwy-dev libkainjow-mustache-dev libprotobuf-dev libre2-dev libspdlog-dev libsqlite3-dev libsqlitecpp-dev \
     libssl-dev libyaml-cpp-dev nlohmann-json3-dev prometheus-cpp-dev
   need_bazel
 }

@@ -6,7 +6,7 @@ module(
     name = "display",
     deps = [
         "//agent/process:child",
-        "//agent/process:excerpt",
+        "//agent/process:output",
         "//agent/process:machine",
     ],
 )
@@ -59,9 +59,25 @@ module(
     ],
 )
 
+embedded_text(
+    name = "probe_script",
+    src = "probe.js",
+    constant = "kProbeScript",
+)
+
+module(
+    name = "inspector",
+    deps = [
+        ":probe_script",
+        ":tab",
+        "//agent:target",
+    ],
+)
+
 module(
     name = "page_target",
     deps = [
+        ":inspector",
         ":player",
         "//agent:target",
         "//analysis:metrics",

@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "agent/process/excerpt.h"
+#include "agent/process/output.h"
 #include "agent/process/machine.h"
 #include "analysis/conditions.h"
 #include "proto/status_macros.h"

@@ -7,7 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "agent/process/excerpt.h"
+#include "agent/process/output.h"
 #include "agent/process/machine.h"
 #include "proto/status_macros.h"
 

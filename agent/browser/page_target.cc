@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "agent/browser/inspector.h"
 #include "agent/browser/player.h"
 #include "analysis/metrics.h"
 #include "proto/status_macros.h"
@@ -85,6 +86,8 @@ class PageTarget final : public Target {
 
   std::optional<std::string> Screenshot() override { return tab_->Screenshot(); }
 
+  Inspector& inspector() override { return inspector_; }
+
  private:
   absl::Status PlayAll(const google::protobuf::RepeatedPtrField<v1::Step>& steps,
                        const char* kind) {
@@ -131,6 +134,7 @@ class PageTarget final : public Target {
 
   const std::unique_ptr<Tab> tab_;
   Player player_;
+  PageInspector inspector_{*tab_};
   const v1::Flow& flow_;
   const std::string url_;
   const v1::Step* playing_ = nullptr;

@@ -1,5 +1,6 @@
 #include "agent/browser/tab.h"
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -74,6 +75,7 @@ absl::Status Tab::Attach() {
 
 void Tab::OnEvent(const std::string& method, const Json& params) {
   state_.Apply(method, params);
+  if (method == subscription_.first) subscription_.second(params);
   if (method == "Page.javascriptDialogOpening") {
     Send("Page.handleJavaScriptDialog",
          {{"accept", true}, {"promptText", params.value("defaultPrompt", "")}});
@@ -92,6 +94,13 @@ absl::StatusOr<Json> Tab::Await(const Connection::Reply& reply, absl::Duration e
   if (answered) return **reply;
   return absl::DeadlineExceededError(
       absl::StrCat("the page did not respond for ", absl::ToDoubleSeconds(timeout), " s"));
+}
+
+absl::StatusOr<Json> Tab::CallWithEvents(const std::string& method, const std::string& event,
+                                         std::function<void(const Json&)> on_event, absl::Duration extra_patience) {
+  subscription_ = {event, std::move(on_event)};
+  const absl::Cleanup unsubscribe = [this] { subscription_ = {}; };
+  return Await(Send(method), extra_patience);
 }
 
 absl::StatusOr<bool> Tab::WaitFor(absl::FunctionRef<bool()> done, absl::Duration timeout) {

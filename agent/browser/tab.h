@@ -34,6 +34,10 @@ class Tab {
     return Await(Send(method, std::move(params)));
   }
 
+  // For a command that answers with events before its reply: `on_event` gets those named `event`.
+  absl::StatusOr<Json> CallWithEvents(const std::string& method, const std::string& event,
+                                      std::function<void(const Json&)> on_event, absl::Duration extra_patience = {});
+
   // Calls a method of driver.js, in a world that the page's scripts cannot see.
   absl::StatusOr<Json> Drive(const std::string& method, Json arguments = Json::array());
 
@@ -68,6 +72,7 @@ class Tab {
   std::string browser_context_;
   std::string session_;
   PageState state_;
+  std::pair<std::string, std::function<void(const Json&)>> subscription_;
   std::optional<int> pinned_document_;
   // The execution context of driver.js, and the document that it is in.
   int driver_context_ = 0;

@@ -27,6 +27,6 @@ module(
 module(name = "machine")
 
 module(
-    name = "excerpt",
-    deps = ["@system//:re2"],
+    name = "output",
+    deps = ["//analysis:text"],
 )

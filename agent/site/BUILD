@@ -23,7 +23,7 @@ module(
     name = "command_server",
     deps = [
         "//agent/process:child",
-        "//agent/process:excerpt",
+        "//agent/process:output",
         "//proto:suite",
     ],
 )

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "agent/process/excerpt.h"
+#include "agent/process/output.h"
 #include "proto/status_macros.h"
 
 namespace leakfarm {

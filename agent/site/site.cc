@@ -40,10 +40,17 @@ absl::StatusOr<std::string> Site::Start(const std::stop_token& stop) {
 
 absl::StatusOr<std::filesystem::path> Site::Fetch(const std::string& digest) {
   if (const auto local = local_.find(digest); local != local_.end()) return local->second;
+  if (downloaded_.contains(digest)) return downloaded_[digest];
   ASSIGN_OR_RETURN(const std::filesystem::path scratch, Scratch());
+  const std::filesystem::path folder = scratch / absl::StrCat("folder-", downloaded_.size());
   RETURN_IF_ERROR(DownloadBlob(channel_, digest, scratch / "archive"));
-  RETURN_IF_ERROR(UnpackFolder(scratch / "archive", scratch / "site"));
-  return scratch / "site";
+  RETURN_IF_ERROR(UnpackFolder(scratch / "archive", folder));
+  return downloaded_[digest] = folder;
+}
+
+absl::StatusOr<std::filesystem::path> Site::SourceMaps() {
+  const absl::MutexLock lock(&mutex_);
+  return spec_.source_maps().empty() ? std::filesystem::path() : Fetch(spec_.source_maps());
 }
 
 absl::StatusOr<std::filesystem::path> Site::Scratch() {

@@ -32,6 +32,9 @@ class Site {
   // The full form of a flow's URL.
   absl::StatusOr<std::string> Resolve(const std::string& url, const std::stop_token& stop);
 
+  // The suite's folder of source maps; empty if it has none.
+  absl::StatusOr<std::filesystem::path> SourceMaps();
+
  private:
   absl::StatusOr<std::string> Start(const std::stop_token& stop)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -45,6 +48,7 @@ class Site {
   absl::Mutex mutex_;
   std::optional<absl::StatusOr<std::string>> base_url_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<ScratchFolder> scratch_ ABSL_GUARDED_BY(mutex_);
+  LocalFolders downloaded_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<HttpListener> static_server_ ABSL_GUARDED_BY(mutex_);
   CommandServer command_server_ ABSL_GUARDED_BY(mutex_);
 };

@@ -26,6 +26,14 @@ void ReadChrome(const YamlValue& value, v1::ChromeRequest& chrome) {
   }
 }
 
+fs::path ReadFolder(const YamlValue& value, const fs::path& suite_folder) {
+  fs::path folder = suite_folder / value.Text();
+  if (std::error_code ignored; !fs::is_directory(folder, ignored)) {
+    value.Fail(absl::StrCat("there is no folder ", folder.string(), "; has the app been built?"));
+  }
+  return folder;
+}
+
 void ReadServe(const YamlValue& value, const fs::path& suite_folder, bool used, SuiteFile& result) {
   const YamlFields fields = value.Fields({"dir", "command", "port"});
   const YamlValue *dir = fields.Find("dir"), *command = fields.Find("command"),
@@ -42,11 +50,7 @@ void ReadServe(const YamlValue& value, const fs::path& suite_folder, bool used, 
     return;
   }
   site.set_static_folder("");
-  result.site_folder = suite_folder / dir->Text();
-  if (std::error_code ignored; !fs::is_directory(result.site_folder, ignored)) {
-    dir->Fail(absl::StrCat("there is no folder ", result.site_folder.string(),
-                           "; has the app been built?"));
-  }
+  result.site_folder = ReadFolder(*dir, suite_folder);
 }
 
 std::string ReadUrl(const YamlValue& value, const v1::Site& site) {
@@ -105,12 +109,13 @@ absl::StatusOr<SuiteFile> ReadSuite(const fs::path& file, const std::string& bas
   if (!base_url.empty()) suite.mutable_site()->set_base_url(base_url);
   RETURN_IF_ERROR(ReadYaml(file, [&](const YamlValue& document) {
     const fs::path folder = fs::canonical(fs::absolute(file).parent_path());
-    const YamlFields fields = document.Fields({"project", "chrome", "serve", "flows"});
+    const YamlFields fields = document.Fields({"project", "chrome", "serve", "source_maps", "flows"});
     const YamlValue* project = fields.Find("project");
     suite.set_project(project != nullptr ? project->Text() : "default");
     if (const auto* chrome = fields.Find("chrome")) ReadChrome(*chrome, *suite.mutable_chrome());
     if (const auto* serve = fields.Find("serve"))
       ReadServe(*serve, folder, base_url.empty(), result);
+    if (const auto* maps = fields.Find("source_maps")) result.source_maps = ReadFolder(*maps, folder);
 
     const YamlValue& flows = fields.Require("flows");
     const std::vector<YamlValue> items = flows.List();

@@ -9,10 +9,12 @@
 namespace leakfarm {
 
 struct SuiteFile {
-  // The digest of its site's folder is not filled in yet.
+  // The digests of these folders are not filled in yet.
   v1::Suite suite;
   // The folder that is served, or that the command runs in; empty if there is none.
   std::filesystem::path site_folder;
+  // Empty if it names none.
+  std::filesystem::path source_maps;
 };
 
 // A `base_url` that is not empty replaces `serve`, and the origin of each flow's full URL.

@@ -1,0 +1,82 @@
+#include "analysis/follow_up.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/metrics.h"
+#include "analysis/run_verdict.h"
+
+namespace leakfarm {
+namespace {
+
+constexpr int kConfirmingHorizon = 20;
+// Enough iterations that a small leak stands out between two snapshots.
+constexpr int kExplainingHorizon = 50;
+
+// Whether `run` would have had the same verdicts and figures, had it stopped at `horizon`.
+bool WasAsClearAt(const v1::Measurement& run, int horizon) {
+  if (horizon < run.protocol().iterations() || horizon >= run.protocol().horizon()) return false;
+  v1::Measurement shorter = run;
+  shorter.clear_rested();
+  shorter.mutable_protocol()->set_horizon(horizon);
+  for (v1::Series& series : *shorter.mutable_series()) {
+    series.mutable_iterations()->Truncate(
+        static_cast<int>(std::ranges::count_if(series.iterations(), [&](int at) { return at <= horizon; })));
+  }
+  return std::ranges::all_of(run.series(), [&](const v1::Series& series) {
+    const Growth whole = JudgeMetric(run, series.metric()), early = JudgeMetric(shorter, series.metric());
+    const double tolerance = 0.05 * std::max(whole.per_iteration, FloorOf(series.metric(), run.protocol().profile()));
+    return early.verdict == whole.verdict && std::abs(early.per_iteration - whole.per_iteration) <= tolerance;
+  });
+}
+
+}  // namespace
+
+v1::Protocol ConfirmingProtocol(const v1::Measurement& run, const v1::FlowResult& result) {
+  v1::Protocol protocol = run.protocol();
+  const bool far_over = std::ranges::any_of(result.metrics(), [](const v1::MetricResult& metric) {
+    return metric.budgeted() && metric.per_iteration() > 2 * metric.budget();
+  });
+  for (const int horizon : {kConfirmingHorizon, kExplainingHorizon}) {
+    if (!far_over || !WasAsClearAt(run, horizon)) continue;
+    protocol.set_horizon(horizon);
+    break;
+  }
+  return protocol;
+}
+
+v1::Protocol ExplainingProtocol(std::span<const v1::Measurement> runs) {
+  const v1::Measurement& run = *std::ranges::max_element(runs, {}, [](const v1::Measurement& candidate) {
+    return std::pair(AnyMetricIs(candidate, v1::VERDICT_LEAK), IterationsOf(candidate));
+  });
+  v1::Protocol protocol = run.protocol();
+  v1::Protocol::Explain& explain = *protocol.mutable_explain();
+  explain.set_final_at(WasAsClearAt(run, kExplainingHorizon) ? kExplainingHorizon : IterationsOf(run));
+  explain.set_rest(RestReleasedGrowth(run));
+  // Timers that are pending at the baseline would hide as much growth as they free.
+  explain.set_baseline_at(explain.rest() ? 0 : SustainedFrom(explain.final_at(), protocol));
+  return protocol;
+}
+
+void AddExplanation(const v1::Measurement& run, v1::FlowResult& result) {
+  *result.mutable_explanation() = run.explanation();
+  if (run.has_failure()) result.mutable_explanation()->set_error(run.failure().message());
+  *result.mutable_findings() = run.findings();
+
+  // Bytes where they are what is wrong, and else the first count that is.
+  std::vector<const v1::MetricResult*> leaking;
+  for (const v1::MetricResult& metric : result.metrics()) {
+    const bool wrong = !metric.passed() || (result.passed() && metric.verdict() == v1::VERDICT_LEAK);
+    if (wrong && (leaking.empty() || IsInBytes(metric.name()))) leaking.push_back(&metric);
+  }
+  for (v1::Finding& finding : *result.mutable_findings()) {
+    double explained = 0, measured = 0;
+    for (const v1::MetricResult* metric : leaking) {
+      measured += metric->per_iteration();
+      if (finding.growth().contains(metric->name())) explained += finding.growth().at(metric->name());
+    }
+    finding.set_share(measured > 0 ? std::min(1.0, explained / measured) : 0);
+  }
+}
+
+}  // namespace leakfarm

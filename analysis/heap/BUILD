@@ -1,0 +1,130 @@
+load("//tools:rules.bzl", "module")
+
+package(default_visibility = ["//:analysis_and_above"])
+
+module(
+    name = "numbers",
+    # Highway has the file include itself.
+    textual_hdrs = ["numbers.cc"],
+    deps = ["@system//:highway"],
+)
+
+module(name = "column")
+
+module(name = "parallel")
+
+module(
+    name = "snapshot",
+    deps = [":column"],
+)
+
+module(
+    name = "compressed_file",
+    deps = ["//proto:status_macros", "@system//:archive"],
+)
+
+module(
+    name = "scanner",
+    deps = [":column", ":compressed_file", ":numbers", ":parallel"],
+)
+
+module(
+    name = "header",
+    deps = [":scanner", ":snapshot"],
+)
+
+module(
+    name = "detached",
+    deps = [":snapshot"],
+)
+
+module(
+    name = "parser",
+    deps = [":detached", ":header"],
+)
+
+module(
+    name = "roots",
+    deps = [":snapshot"],
+)
+
+module(
+    name = "walk",
+    deps = [":snapshot"],
+)
+
+module(
+    name = "weak_pairs",
+    deps = [":snapshot"],
+)
+
+module(
+    name = "dominators",
+    deps = [":parallel", ":roots", ":weak_pairs"],
+)
+
+module(
+    name = "shallow_sizes",
+    deps = [":roots"],
+)
+
+module(
+    name = "distances",
+    deps = [":roots", ":walk", ":weak_pairs"],
+)
+
+module(
+    name = "shapes",
+    deps = [":snapshot"],
+)
+
+module(
+    name = "classes",
+    deps = [":detached", ":shapes"],
+)
+
+module(
+    name = "summary",
+    deps = [":classes", ":distances", ":dominators", ":shallow_sizes", "//analysis:text", "//proto:heap"],
+)
+
+module(
+    name = "roles",
+    deps = [":detached"],
+)
+
+module(
+    name = "paths",
+    deps = [":classes", ":roles", ":roots", ":walk", ":weak_pairs", "//analysis:text", "//proto:heap"],
+)
+
+module(
+    name = "matching",
+    deps = [":snapshot"],
+)
+
+module(
+    name = "holders",
+    deps = [":matching", ":paths"],
+)
+
+module(
+    name = "causes",
+    deps = [":holders"],
+)
+
+module(
+    name = "findings",
+    deps = [":causes", "//analysis:metrics"],
+)
+
+module(
+    name = "comparison",
+    deps = [":findings", ":parser", ":summary"],
+)
+
+module(
+    name = "retainers",
+    deps = [":dominators", ":paths", ":shallow_sizes"],
+)
+

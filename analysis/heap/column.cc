@@ -1,0 +1,35 @@
+#include "analysis/heap/column.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <new>
+
+namespace leakfarm::heap {
+namespace {
+
+constexpr size_t kMappedFrom = 256 << 10;
+
+}  // namespace
+
+std::unique_ptr<void, ReleaseMemory> ReserveZeroedMemory(size_t bytes) {
+  void* memory = nullptr;
+  if (bytes < kMappedFrom) {
+    memory = std::calloc(bytes + 1, 1);
+  } else {
+    memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    madvise(memory, bytes, MADV_HUGEPAGE);
+  }
+  if (memory == nullptr || memory == MAP_FAILED) throw std::bad_alloc();
+  return {memory, {bytes}};
+}
+
+void ReleaseMemory::operator()(void* memory) const {
+  if (bytes < kMappedFrom) {
+    std::free(memory);
+  } else {
+    munmap(memory, bytes);
+  }
+}
+
+}  // namespace leakfarm::heap
