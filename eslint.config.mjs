@@ -6,5 +6,5 @@ export default [
   js.configs.recommended,
   { files: ['**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['agent/**/*.js'], languageOptions: { sourceType: 'script' } },
-  { files: ['**/*.mjs'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['**/*.mjs', '**/*.cjs'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

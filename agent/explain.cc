@@ -24,7 +24,8 @@ absl::Status SaveSnapshot(Inspector& inspector, const std::filesystem::path& fil
   return writer.Close();
 }
 
-absl::Status TakeSnapshots(Repeater& repeater, const v1::Protocol::Explain& plan, const ExplainFiles& files) {
+absl::Status TakeSnapshots(Repeater& repeater, const v1::Protocol::Explain& plan,
+                           const ExplainFiles& files) {
   RETURN_IF_ERROR(repeater.Start());
   Target& target = *repeater.target();
   RETURN_IF_ERROR(repeater.IterateTo(plan.baseline_at()));
@@ -65,9 +66,13 @@ absl::StatusOr<v1::Measurement> Compare(const ExplainFiles& files, const v1::Pro
 std::vector<Stack> WatchHolders(Repeater& repeater, const v1::Measurement& run, int iterations) {
   std::vector<Stack> stacks(run.findings_size());
   std::vector<Inspector::StackReader> readers;
-  for (const v1::Finding& finding : run.findings()) readers.push_back(repeater.target()->inspector().Watch(finding));
-  const auto waiting = [&] { return std::ranges::any_of(readers, [](const auto& reader) { return reader != nullptr; }); };
-  for (; iterations > 0 && waiting() && repeater.IterateTo(repeater.iteration() + 1).ok(); --iterations) {
+  for (const v1::Finding& finding : run.findings())
+    readers.push_back(repeater.target()->inspector().Watch(finding));
+  const auto waiting = [&] {
+    return std::ranges::any_of(readers, [](const auto& reader) { return reader != nullptr; });
+  };
+  for (; iterations > 0 && waiting() && repeater.IterateTo(repeater.iteration() + 1).ok();
+       --iterations) {
     for (size_t i = 0; i < readers.size(); ++i) {
       if (readers[i] != nullptr) stacks[i] = readers[i]();
       if (!stacks[i].empty()) readers[i] = nullptr;
@@ -78,15 +83,16 @@ std::vector<Stack> WatchHolders(Repeater& repeater, const v1::Measurement& run, 
 
 }  // namespace
 
-absl::StatusOr<v1::Measurement> Explain(const TargetOpener& open_target, const v1::Protocol& protocol,
-                                        const ExplainFiles& files) {
+absl::StatusOr<v1::Measurement> Explain(const TargetOpener& open_target,
+                                        const v1::Protocol& protocol, const ExplainFiles& files) {
   Repeater repeater(open_target, protocol);
   RETURN_IF_ERROR(TakeSnapshots(repeater, protocol.explain(), files));
   ASSIGN_OR_RETURN(v1::Measurement run, Compare(files, protocol));
 
   Inspector& inspector = repeater.target()->inspector();
   for (v1::Finding& finding : *run.mutable_findings()) inspector.Describe(finding);
-  const std::vector<Stack> stacks = WatchHolders(repeater, run, protocol.explain().rest() ? 0 : protocol.iterations());
+  const std::vector<Stack> stacks =
+      WatchHolders(repeater, run, protocol.explain().rest() ? 0 : protocol.iterations());
   Scripts scripts(inspector, files.source_maps);
   for (int i = 0; i < run.findings_size(); ++i) {
     v1::Finding& finding = *run.mutable_findings(i);
@@ -95,7 +101,8 @@ absl::StatusOr<v1::Measurement> Explain(const TargetOpener& open_target, const v
       *finding.add_grows_at() = frame.place;
       function_starts.push_back(frame.function_start);
     }
-    RestoreOriginals(finding, std::move(function_starts), [&](const v1::SourceLocation& place) { return scripts.Find(place); });
+    RestoreOriginals(finding, std::move(function_starts),
+                     [&](const v1::SourceLocation& place) { return scripts.Find(place); });
     finding.set_summary(heap::SummaryOf(finding));
   }
   return run;

@@ -19,7 +19,7 @@ struct ExplainFiles {
 // The run that says what holds a leak: takes a snapshot before and after some iterations, compares
 // them, and then watches the holders in the live target to find the statements that add to them.
 // The measurement has findings and an explanation, per iteration.
-absl::StatusOr<v1::Measurement> Explain(const TargetOpener& open_target, const v1::Protocol& protocol,
-                                        const ExplainFiles& files);
+absl::StatusOr<v1::Measurement> Explain(const TargetOpener& open_target,
+                                        const v1::Protocol& protocol, const ExplainFiles& files);
 
 }  // namespace leakfarm

@@ -50,7 +50,8 @@ absl::StatusOr<Sample> TakeStillSample(Target& target) {
       absl::ToDoubleSeconds(absl::Now() - start)));
 }
 
-absl::Status SampleUntilDecided(Repeater& repeater, const std::function<void(int)>& progress, v1::Measurement& run) {
+absl::Status SampleUntilDecided(Repeater& repeater, const std::function<void(int)>& progress,
+                                v1::Measurement& run) {
   RETURN_IF_ERROR(repeater.Start());
   ASSIGN_OR_RETURN(const Sample baseline, TakeStillSample(*repeater.target()));
   Record(baseline, 0, *run.mutable_series());
@@ -98,7 +99,8 @@ RunOutcome Measure(const TargetOpener& open_target, const v1::Protocol& protocol
     if (!status.ok()) outcome.screenshot = target->Screenshot();
   }
   // Whatever goes wrong here leaves the leak standing, as measured.
-  if (status.ok() && AnyMetricIs(run, v1::VERDICT_LEAK)) TakeRestedSamples(repeater, run).IgnoreError();
+  if (status.ok() && AnyMetricIs(run, v1::VERDICT_LEAK))
+    TakeRestedSamples(repeater, run).IgnoreError();
   return outcome;
 }
 

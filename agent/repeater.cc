@@ -22,8 +22,9 @@ absl::Status Repeater::Start() {
 absl::Status Repeater::IterateToward(int goal) {
   for (; iteration_ < goal && absl::Now() < deadline_; ++iteration_) {
     if (const absl::Status status = target_->Iterate(); !status.ok()) {
-      const std::string when = iteration_ < 0 ? absl::StrCat("warm-up iteration ", warmup_ + iteration_ + 1)
-                                              : absl::StrCat("iteration ", iteration_ + 1);
+      const std::string when = iteration_ < 0
+                                   ? absl::StrCat("warm-up iteration ", warmup_ + iteration_ + 1)
+                                   : absl::StrCat("iteration ", iteration_ + 1);
       return {status.code(), absl::StrCat(status.message(), " (", when, ")")};
     }
   }
@@ -33,8 +34,9 @@ absl::Status Repeater::IterateToward(int goal) {
 absl::Status Repeater::IterateTo(int goal) {
   RETURN_IF_ERROR(IterateToward(goal));
   if (iteration_ == goal) return absl::OkStatus();
-  return absl::DeadlineExceededError(
-      absl::StrCat("the time limit came ", iteration_ < 0 ? "during the warm-up" : "first", "; raise time_limit"));
+  return absl::DeadlineExceededError(absl::StrCat("the time limit came ",
+                                                  iteration_ < 0 ? "during the warm-up" : "first",
+                                                  "; raise time_limit"));
 }
 
 }  // namespace leakfarm

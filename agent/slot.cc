@@ -33,7 +33,8 @@ void CleanEveryText(google::protobuf::Message& message) {
       continue;
     }
     for (int i = 0; i < access.FieldSize(message, field); ++i) {
-      is_text ? access.SetRepeatedString(&message, field, i, Cleaned(access.GetRepeatedString(message, field, i)))
+      is_text ? access.SetRepeatedString(&message, field, i,
+                                         Cleaned(access.GetRepeatedString(message, field, i)))
               : CleanEveryText(*access.MutableRepeatedMessage(&message, field, i));
     }
   }
@@ -53,28 +54,34 @@ v1::Measurement MeasureAndUpload(const TargetOpener& open_target, const RunConte
   CleanTexts(outcome.measurement);
   if (outcome.screenshot) {
     std::istringstream png(*outcome.screenshot);
-    outcome.measurement.mutable_failure()->set_screenshot(UploadBlob(context.channel, png).value_or(""));
+    outcome.measurement.mutable_failure()->set_screenshot(
+        UploadBlob(context.channel, png).value_or(""));
   }
   return std::move(outcome.measurement);
 }
 
-absl::StatusOr<v1::Measurement> ExplainAndUpload(const TargetOpener& open_target, const RunContext& context) {
+absl::StatusOr<v1::Measurement> ExplainAndUpload(const TargetOpener& open_target,
+                                                 const RunContext& context) {
   ASSIGN_OR_RETURN(const std::unique_ptr<ScratchFolder> scratch, ScratchFolder::Create());
   ExplainFiles files = {scratch->path() / "baseline", scratch->path() / "final"};
   ASSIGN_OR_RETURN(files.source_maps, context.site.SourceMaps());
   ASSIGN_OR_RETURN(v1::Measurement run, Explain(open_target, context.spec.protocol(), files));
   CleanTexts(run);
   std::ifstream baseline(files.baseline, std::ios::binary), final(files.final, std::ios::binary);
-  ASSIGN_OR_RETURN(*run.mutable_explanation()->mutable_baseline_snapshot(), UploadBlob(context.channel, baseline));
-  ASSIGN_OR_RETURN(*run.mutable_explanation()->mutable_final_snapshot(), UploadBlob(context.channel, final));
+  ASSIGN_OR_RETURN(*run.mutable_explanation()->mutable_baseline_snapshot(),
+                   UploadBlob(context.channel, baseline));
+  ASSIGN_OR_RETURN(*run.mutable_explanation()->mutable_final_snapshot(),
+                   UploadBlob(context.channel, final));
   return run;
 }
 
-absl::StatusOr<v1::Measurement> Perform(const TargetOpener& open_target, const RunContext& context) try {
+absl::StatusOr<v1::Measurement> Perform(const TargetOpener& open_target,
+                                        const RunContext& context) try {
   if (context.spec.protocol().has_explain()) return ExplainAndUpload(open_target, context);
   return MeasureAndUpload(open_target, context);
 } catch (const Json::exception& error) {
-  return absl::InternalError(absl::StrCat("this Chrome's DevTools protocol is not as expected: ", error.what()));
+  return absl::InternalError(
+      absl::StrCat("this Chrome's DevTools protocol is not as expected: ", error.what()));
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError("the agent ran out of memory");
 }
@@ -85,8 +92,10 @@ Slot::Slot(std::string chrome_program) : chrome_program_(std::move(chrome_progra
 
 Slot::~Slot() = default;
 
-absl::StatusOr<std::string> Slot::Prepare(v1::Mode mode, v1::V8Setting v8, const std::stop_token& stop) {
-  if (chrome_ == nullptr || chrome_->conditions().mode() != mode || chrome_->conditions().v8() != v8) {
+absl::StatusOr<std::string> Slot::Prepare(v1::Mode mode, v1::V8Setting v8,
+                                          const std::stop_token& stop) {
+  if (chrome_ == nullptr || chrome_->conditions().mode() != mode ||
+      chrome_->conditions().v8() != v8) {
     chrome_.reset();
     ASSIGN_OR_RETURN(chrome_, Chrome::Launch(chrome_program_, mode, v8, stop));
   }
@@ -98,10 +107,11 @@ v1::Measurement Slot::Run(const RunContext& context) {
   const auto open_target = [&]() -> absl::StatusOr<std::unique_ptr<Target>> {
     ASSIGN_OR_RETURN(const std::string version, Prepare(pinned.mode(), pinned.v8(), context.stop));
     if (version != pinned.chrome_version()) {
-      return absl::UnavailableError(
-          absl::StrCat("Chrome changed from ", pinned.chrome_version(), " to ", version, "; restart the agent"));
+      return absl::UnavailableError(absl::StrCat("Chrome changed from ", pinned.chrome_version(),
+                                                 " to ", version, "; restart the agent"));
     }
-    ASSIGN_OR_RETURN(std::string url, context.site.Resolve(context.spec.flow().url(), context.stop));
+    ASSIGN_OR_RETURN(std::string url,
+                     context.site.Resolve(context.spec.flow().url(), context.stop));
     return OpenPageTarget(*chrome_, context.spec.flow(), std::move(url), context.stop);
   };
 

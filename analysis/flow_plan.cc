@@ -32,7 +32,8 @@ FlowPlan PlanCheck(const FlowTask& task, Runs runs, v1::FlowResult result) {
   const bool over_budget = std::ranges::any_of(result.metrics(), [](const auto& metric) {
     return metric.budgeted() && !metric.passed() && metric.verdict() != v1::VERDICT_INCONCLUSIVE;
   });
-  if (over_budget && !result.confirmed()) return MoreRuns{kConfirmingRuns, ConfirmingProtocol(runs[0], result)};
+  if (over_budget && !result.confirmed())
+    return MoreRuns{kConfirmingRuns, ConfirmingProtocol(runs[0], result)};
   return result;
 }
 

@@ -104,6 +104,37 @@ TEST(Check, RunThatFailedOrRanOutOfTimeNeverPasses) {
   }
 }
 
+TEST(Check, OnlyAFailureIsExplainedAndItsVerdictOutlivesThatRun) {
+  const v1::Budget budget = Calibrate(Leaking(1000)).new_budget();
+  EXPECT_FALSE(Check(Leaking(1000), &budget).has_explanation());
+  const v1::FlowResult result = Check([](const v1::Protocol& protocol) {
+    v1::Measurement run = Leaking(1000)(protocol);
+    if (protocol.has_explain()) run.mutable_failure()->set_message("crashed");
+    return run;
+  });
+  EXPECT_EQ(result.verdict(), v1::VERDICT_LEAK);
+  EXPECT_EQ(result.explanation().error(), "crashed");
+}
+
+TEST(Check, ConfirmsInShorterRunsOnlyWhatIsFarOverAndStraight) {
+  const auto confirming_horizon = [](double limit, const HeapModel& heap) {
+    v1::Budget budget;
+    budget.add_metrics()->set_metric(kJsHeapBytes);
+    budget.mutable_metrics(0)->set_limit(limit);
+    int horizon = 0;
+    const RunMaker page = [&](const v1::Protocol& protocol) {
+      if (!protocol.has_explain()) horizon = protocol.horizon();
+      return SyntheticRun(protocol, heap);
+    };
+    EXPECT_FALSE(Check(page, &budget).passed());
+    return horizon;
+  };
+  EXPECT_EQ(confirming_horizon(32, [](int age) { return 1000 * age; }), 20);
+  EXPECT_EQ(confirming_horizon(900, [](int age) { return 1000 * age; }), 100);
+  EXPECT_EQ(confirming_horizon(32, [](int age) { return 1000 * age + 9000 * std::min(age, 40); }),
+            100);
+}
+
 TEST(Calibration, StableFlowGetsTheFloor) {
   const v1::FlowResult result = Calibrate(Page([](int) { return 0; }));
   EXPECT_EQ(result.metrics(0).runs_size(), 5);

@@ -20,13 +20,16 @@ bool WasAsClearAt(const v1::Measurement& run, int horizon) {
   shorter.clear_rested();
   shorter.mutable_protocol()->set_horizon(horizon);
   for (v1::Series& series : *shorter.mutable_series()) {
-    series.mutable_iterations()->Truncate(
-        static_cast<int>(std::ranges::count_if(series.iterations(), [&](int at) { return at <= horizon; })));
+    series.mutable_iterations()->Truncate(static_cast<int>(
+        std::ranges::count_if(series.iterations(), [&](int at) { return at <= horizon; })));
   }
   return std::ranges::all_of(run.series(), [&](const v1::Series& series) {
-    const Growth whole = JudgeMetric(run, series.metric()), early = JudgeMetric(shorter, series.metric());
-    const double tolerance = 0.05 * std::max(whole.per_iteration, FloorOf(series.metric(), run.protocol().profile()));
-    return early.verdict == whole.verdict && std::abs(early.per_iteration - whole.per_iteration) <= tolerance;
+    const Growth whole = JudgeMetric(run, series.metric()),
+                 early = JudgeMetric(shorter, series.metric());
+    const double tolerance =
+        0.05 * std::max(whole.per_iteration, FloorOf(series.metric(), run.protocol().profile()));
+    return early.verdict == whole.verdict &&
+           std::abs(early.per_iteration - whole.per_iteration) <= tolerance;
   });
 }
 
@@ -46,12 +49,14 @@ v1::Protocol ConfirmingProtocol(const v1::Measurement& run, const v1::FlowResult
 }
 
 v1::Protocol ExplainingProtocol(std::span<const v1::Measurement> runs) {
-  const v1::Measurement& run = *std::ranges::max_element(runs, {}, [](const v1::Measurement& candidate) {
-    return std::pair(AnyMetricIs(candidate, v1::VERDICT_LEAK), IterationsOf(candidate));
-  });
+  const v1::Measurement& run =
+      *std::ranges::max_element(runs, {}, [](const v1::Measurement& candidate) {
+        return std::pair(AnyMetricIs(candidate, v1::VERDICT_LEAK), IterationsOf(candidate));
+      });
   v1::Protocol protocol = run.protocol();
   v1::Protocol::Explain& explain = *protocol.mutable_explain();
-  explain.set_final_at(WasAsClearAt(run, kExplainingHorizon) ? kExplainingHorizon : IterationsOf(run));
+  explain.set_final_at(WasAsClearAt(run, kExplainingHorizon) ? kExplainingHorizon
+                                                             : IterationsOf(run));
   explain.set_rest(RestReleasedGrowth(run));
   // Timers that are pending at the baseline would hide as much growth as they free.
   explain.set_baseline_at(explain.rest() ? 0 : SustainedFrom(explain.final_at(), protocol));
@@ -66,17 +71,22 @@ void AddExplanation(const v1::Measurement& run, v1::FlowResult& result) {
   // Bytes where they are what is wrong, and else the first count that is.
   std::vector<const v1::MetricResult*> leaking;
   for (const v1::MetricResult& metric : result.metrics()) {
-    const bool wrong = !metric.passed() || (result.passed() && metric.verdict() == v1::VERDICT_LEAK);
+    const bool wrong =
+        !metric.passed() || (result.passed() && metric.verdict() == v1::VERDICT_LEAK);
     if (wrong && (leaking.empty() || IsInBytes(metric.name()))) leaking.push_back(&metric);
   }
   for (v1::Finding& finding : *result.mutable_findings()) {
     double explained = 0, measured = 0;
     for (const v1::MetricResult* metric : leaking) {
       measured += metric->per_iteration();
-      if (finding.growth().contains(metric->name())) explained += finding.growth().at(metric->name());
+      if (finding.growth().contains(metric->name()))
+        explained += finding.growth().at(metric->name());
     }
     finding.set_share(measured > 0 ? std::min(1.0, explained / measured) : 0);
   }
+  std::stable_sort(
+      result.mutable_findings()->pointer_begin(), result.mutable_findings()->pointer_end(),
+      [](const v1::Finding* a, const v1::Finding* b) { return a->share() > b->share(); });
 }
 
 }  // namespace leakfarm

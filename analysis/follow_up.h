@@ -11,7 +11,8 @@ namespace leakfarm {
 // nearer horizon if it is far over, and its curve there already gave the figure that it ended with.
 v1::Protocol ConfirmingProtocol(const v1::Measurement& run, const v1::FlowResult& result);
 
-// The protocol for a run that explains what `runs` measured, with snapshots around sustained growth.
+// The protocol for a run that explains what `runs` measured, with snapshots around sustained
+// growth.
 v1::Protocol ExplainingProtocol(std::span<const v1::Measurement> runs);
 
 // Adds the outcome of that run to `result`, with each finding's share of the measured leak.

@@ -32,7 +32,8 @@ bool FellAtRest(const v1::Measurement& run, absl::string_view metric) {
   if (rested.empty()) return false;
   const Growth growth = JudgeByShape(run, metric);
   const Point last = CurveOf(run, metric).back();
-  return growth.verdict == v1::VERDICT_LEAK && last.value - rested.back().value > 0.1 * growth.per_iteration * last.iteration;
+  return growth.verdict == v1::VERDICT_LEAK &&
+         last.value - rested.back().value > 0.1 * growth.per_iteration * last.iteration;
 }
 
 int IterationsOf(const v1::Measurement& run) {
@@ -60,9 +61,8 @@ bool AnyMetricIs(const v1::Measurement& run, v1::Verdict verdict) {
 }
 
 bool RestReleasedGrowth(const v1::Measurement& run) {
-  return std::ranges::any_of(run.series(), [&](const v1::Series& series) {
-    return FellAtRest(run, series.metric());
-  });
+  return std::ranges::any_of(
+      run.series(), [&](const v1::Series& series) { return FellAtRest(run, series.metric()); });
 }
 
 }  // namespace leakfarm

@@ -15,6 +15,7 @@ using HeapModel = std::function<double(int age)>;
 inline v1::Measurement SyntheticRun(const v1::Protocol& protocol, const HeapModel& heap) {
   v1::Measurement run;
   *run.mutable_protocol() = protocol;
+  if (protocol.has_explain()) return run;
   v1::Series& series = *run.add_series();
   series.set_metric(kJsHeapBytes);
   int iteration = 0;

@@ -17,7 +17,8 @@ std::string ValidUtf8(absl::string_view text) {
 }
 
 std::string Excerpt(absl::string_view text, size_t max_bytes) {
-  static const RE2 kUnprintable(R"(\x1b\[[0-9;]*[A-Za-z]|[^\P{Cc}\n\t]|[\x{202A}-\x{202E}\x{2066}-\x{2069}])");
+  static const RE2 kUnprintable(
+      R"(\x1b\[[0-9;]*[A-Za-z]|[^\P{Cc}\n\t]|[\x{202A}-\x{202E}\x{2066}-\x{2069}])");
   size_t size = std::min(text.size(), max_bytes);
   while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
   std::string clean = ValidUtf8(text.substr(0, size));

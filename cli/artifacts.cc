@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 
 absl::Status WriteText(const fs::path& file, const std::string& text) {
   if (std::ofstream(file) << text << std::flush) return absl::OkStatus();
-  return absl::UnavailableError(absl::ErrnoToStatus(errno, "cannot write " + file.string()).message());
+  return absl::UnavailableError(
+      absl::ErrnoToStatus(errno, "cannot write " + file.string()).message());
 }
 
 // DevTools opens it as it is.
@@ -33,21 +34,24 @@ absl::Status SaveSnapshot(const Channel& channel, const std::string& digest, con
 
 }  // namespace
 
-absl::Status SaveArtifacts(const Channel& channel, const v1::JobSpec& spec, const v1::JobResult& result,
-                           const fs::path& out) {
+absl::Status SaveArtifacts(const Channel& channel, const v1::JobSpec& spec,
+                           const v1::JobResult& result, const fs::path& out) {
   for (int position = 0; position < result.flows_size(); ++position) {
     const v1::FlowResult& flow = result.flows(position);
     const fs::path folder = out / FolderOf(flow.name());
     std::error_code ignored;
     fs::create_directories(folder, ignored);
-    for (const char* stale : {kScreenshotFile, kBaselineFile, kFinalFile}) fs::remove(folder / stale, ignored);
+    for (const char* stale : {kScreenshotFile, kBaselineFile, kFinalFile})
+      fs::remove(folder / stale, ignored);
 
     RETURN_IF_ERROR(WriteText(folder / kMarkdownFile, MarkdownReport(spec, result, position)));
     if (!flow.failure().screenshot().empty()) {
       RETURN_IF_ERROR(DownloadBlob(channel, flow.failure().screenshot(), folder / kScreenshotFile));
     }
-    RETURN_IF_ERROR(SaveSnapshot(channel, flow.explanation().baseline_snapshot(), folder / kBaselineFile));
-    RETURN_IF_ERROR(SaveSnapshot(channel, flow.explanation().final_snapshot(), folder / kFinalFile));
+    RETURN_IF_ERROR(
+        SaveSnapshot(channel, flow.explanation().baseline_snapshot(), folder / kBaselineFile));
+    RETURN_IF_ERROR(
+        SaveSnapshot(channel, flow.explanation().final_snapshot(), folder / kFinalFile));
   }
   return WriteText(out / kHtmlFile, HtmlReport(spec, result));
 }

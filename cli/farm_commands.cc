@@ -3,9 +3,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/synchronization/notification.h"
 #include "analysis/conditions.h"
+#include "analysis/text.h"
 #include "cli/farm_client.h"
 #include "cli/json.h"
-#include "analysis/text.h"
 #include "spdlog/sinks/stdout_sinks.h"
 #include "spdlog/spdlog.h"
 

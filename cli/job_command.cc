@@ -6,6 +6,7 @@
 #include "agent/process/machine.h"
 #include "agent/site/archive.h"
 #include "analysis/conditions.h"
+#include "analysis/text.h"
 #include "cli/artifacts.h"
 #include "cli/embedded_farm.h"
 #include "cli/farm_client.h"
@@ -13,7 +14,6 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 #include "cli/result_text.h"
-#include "analysis/text.h"
 #include "cli/terminal.h"
 #include "proto/status_macros.h"
 #include "spdlog/spdlog.h"
@@ -53,10 +53,12 @@ class JobCommand {
 
  private:
   // Gives each of the suite's folders, in the job, the name that `name_of` makes for it.
-  absl::Status NameFolders(absl::FunctionRef<absl::StatusOr<std::string>(const fs::path&)> name_of) {
+  absl::Status NameFolders(
+      absl::FunctionRef<absl::StatusOr<std::string>(const fs::path&)> name_of) {
     v1::Site& site = *job_.spec.mutable_suite()->mutable_site();
     if (!job_.site_folder.empty()) {
-      std::string* name = site.has_command() ? site.mutable_command()->mutable_folder() : site.mutable_static_folder();
+      std::string* name = site.has_command() ? site.mutable_command()->mutable_folder()
+                                             : site.mutable_static_folder();
       ASSIGN_OR_RETURN(*name, name_of(job_.site_folder));
     }
     if (!job_.source_maps.empty()) {

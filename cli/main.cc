@@ -2,11 +2,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "analysis/text.h"
 #include "agent/process/machine.h"
 #include "agent/site/url.h"
 #include "analysis/conditions.h"
 #include "analysis/limits.h"
+#include "analysis/text.h"
 #include "cli/farm_commands.h"
 #include "cli/heap_commands.h"
 #include "cli/interrupt.h"
@@ -70,7 +70,8 @@ CLI::App& AddJobCommand(CLI::App& app, const char* name, const char* description
   command.add_option("--build", options.build, "A label for the build (default: the git commit)")
       ->type_name("LABEL")
       ->transform(PlainText());
-  command.add_option("--out", options.out, "Where reports and snapshots go (default: leakfarm-out)")
+  command
+      .add_option("--out", options.out, "Where reports and snapshots go (default: leakfarm-out)")
       ->type_name("DIR");
   command.add_flag("--json", options.json, "Print the result as JSON");
   command.add_option("--farm", options.farm, "A coordinator to measure on (default: this machine)")
@@ -133,13 +134,18 @@ HeapCommands AddHeapCommands(CLI::App& app, HeapOptions& options) {
       *heap.add_subcommand("summary", "Each class's count and sizes, as DevTools gives them"),
       *heap.add_subcommand("diff", "What grew between two snapshots, and what holds it"),
       *heap.add_subcommand("retainers", "Where most memory collects, or what holds given objects")};
-  commands.diff.add_option("baseline", options.baseline, "The earlier snapshot")->type_name("FILE")->required();
-  commands.diff.add_option("final", options.file, "The later one, from the same process")->type_name("FILE")->required();
+  commands.diff.add_option("baseline", options.baseline, "The earlier snapshot")
+      ->type_name("FILE")
+      ->required();
+  commands.diff.add_option("final", options.file, "The later one, from the same process")
+      ->type_name("FILE")
+      ->required();
   for (CLI::App* command : {&commands.summary, &commands.retainers}) {
     command->add_option("file", options.file, "The snapshot")->type_name("FILE")->required();
   }
   CLI::Option* by_class =
-      commands.retainers.add_option("--class", options.query.class_name, "Objects of this class")->type_name("NAME");
+      commands.retainers.add_option("--class", options.query.class_name, "Objects of this class")
+          ->type_name("NAME");
   commands.retainers.add_option("--id", options.query.id, "The object that DevTools shows as @ID")
       ->type_name("ID")
       ->transform([](const std::string& id) { return std::string(absl::StripPrefix(id, "@")); })

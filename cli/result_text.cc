@@ -56,7 +56,8 @@ class FlowDetails {
                                     " is over its budget, which stays. To raise it, add ",
                                     "--allow-increase --reason \"why\""));
     } else if (over) {
-      lines_.push_back(absl::StrCat(MetricLabel(name), " is over budget, on the mean of five more runs"));
+      lines_.push_back(
+          absl::StrCat(MetricLabel(name), " is over budget, on the mean of five more runs"));
     } else if (result_.confirmed() && metric.budgeted() && metric.runs(0) > metric.budget()) {
       lines_.push_back(absl::StrCat(MetricLabel(name), " read ", FormatAmount(name, metric.runs(0)),
                                     " in one run, which five more did not confirm"));
@@ -86,10 +87,14 @@ class FlowDetails {
   }
 
   void AddExplanation() {
-    for (std::string& line : FindingLines(result_.findings(), kFindingsShown)) lines_.push_back(std::move(line));
+    for (std::string& line : FindingLines(result_.findings(), kFindingsShown))
+      lines_.push_back(std::move(line));
     if (result_.explanation().constructors().empty()) return;
-    const auto format = [](std::string* out, const auto& grown) { *out += DescribeConstructor(grown); };
-    lines_.push_back("grew most: " + absl::StrJoin(result_.explanation().constructors(), ", ", format));
+    const auto format = [](std::string* out, const auto& grown) {
+      *out += DescribeConstructor(grown);
+    };
+    lines_.push_back("grew most: " +
+                     absl::StrJoin(result_.explanation().constructors(), ", ", format));
   }
 
   const v1::FlowResult& result_;
@@ -115,11 +120,11 @@ std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result,
   for (int i = 0; i < result.flows_size(); ++i) {
     const v1::FlowResult& flow = result.flows(i);
     const Outcome outcome = OutcomeOf(flow, spec);
-    absl::StrAppend(&text, flow.name(), std::string(name_width - WidthOf(flow.name()) + 3, ' '),
-                    flow.metrics().empty()
-                        ? "could not be measured"
-                        : "retained per iteration: " + FigureAndBudget(flow.metrics(0)),
-                    "   ", paint(outcome.word, kToneColours.at(static_cast<size_t>(outcome.tone))), "\n");
+    absl::StrAppend(
+        &text, flow.name(), std::string(name_width - WidthOf(flow.name()) + 3, ' '),
+        flow.metrics().empty() ? "could not be measured"
+                               : "retained per iteration: " + FigureAndBudget(flow.metrics(0)),
+        "   ", paint(outcome.word, kToneColours.at(static_cast<size_t>(outcome.tone))), "\n");
     const auto indent = [&](const std::string& line) {
       absl::StrAppend(&text, "  ", absl::StrReplaceAll(line, {{"\n", "\n    "}}), "\n");
     };
@@ -128,14 +133,16 @@ std::string FormatResult(const v1::JobSpec& spec, const v1::JobResult& result,
           flow.failure().line() > 0 ? flow.failure().line() : spec.suite().flows(i).line();
       indent(absl::StrFormat("%s:%d: flow \"%s\", %s", style.suite_file, line, flow.name(),
                              flow.failure().message()));
-      if (!flow.failure().screenshot().empty()) indent("Screenshot: " + (style.out / FolderOf(flow.name()) / kScreenshotFile).string());
+      if (!flow.failure().screenshot().empty())
+        indent("Screenshot: " + (style.out / FolderOf(flow.name()) / kScreenshotFile).string());
     }
     for (const std::string& line :
          FlowDetails(flow, budgets[flow.name()], spec.has_calibrate()).Lines()) {
       indent(outcome.tone == Tone::kGood ? paint(line, kFaint) : line);
     }
   }
-  return absl::StrCat(text, "\n", TallyOf(result, spec), " Report: ", (style.out / kHtmlFile).string(), "\n");
+  return absl::StrCat(text, "\n", TallyOf(result, spec),
+                      " Report: ", (style.out / kHtmlFile).string(), "\n");
 }
 
 }  // namespace leakfarm

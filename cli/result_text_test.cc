@@ -21,6 +21,7 @@ std::string Printed(v1::JobSpec spec, const HeapModel& heap) {
     }
     v1::JobResult result;
     *result.add_flows() = std::get<v1::FlowResult>(plan);
+    std::erase_if(runs, [](const v1::Measurement& run) { return run.protocol().has_explain(); });
     result.mutable_flows(0)->mutable_measurements()->Add(runs.begin(), runs.end());
     return "\n" + FormatResult(spec, result, {});
   }
@@ -35,8 +36,9 @@ TEST(ResultText, OverBudget) {
 panel   retained per iteration: 4.1 KB (budget 32 B)   FAIL
   ▁▁▁▂▂▂▃▃▄▄▄▅▅▆▆▆▇▇██  JS heap, leaks: still growing after 100 iterations
   JS heap is over budget, on the mean of five more runs
+  the snapshots show no one place at which the growth collects
 
-1 flow: 1 failed.
+1 flow: 1 failed. Report: report.html
 )");
 }
 
@@ -45,12 +47,12 @@ TEST(ResultText, CalibrationThatWarmsUpLonger) {
   spec.mutable_calibrate();
   EXPECT_EQ(Printed(spec, [](int age) { return 5000 * std::min(age, 8); }), R"(
 panel   retained per iteration: 0 B (budget 32 B)   STABLE
-  ▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁  JS heap, stable over 10 iterations
+  ▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁  JS heap, stable over 50 iterations
   JS heap in 5 runs: mean 0 B, sigma 0 B
   after a warm-up of 3: 2.5 KB at 10, 1.25 KB at 20, 500 B at 50 iterations (falling: still warming up)
   after a warm-up of 10: 0 B at 10, 0 B at 20, 0 B at 50 iterations
 
-1 flow: 1 stable.
+1 flow: 1 stable. Report: report.html
 )");
 }
 

@@ -194,7 +194,10 @@ void Dispatcher::EndAttempt(AgentId agent, Run run, v1::Measurement measurement)
   }
 
   // A run that explains has no samples, and is kept as part of the flow's result.
-  absl::Status status = run.protocol.has_explain() ? absl::OkStatus() : store_->AddRun(run.job, job->spec.suite().flows(run.flow).name(), measurement);
+  absl::Status status =
+      run.protocol.has_explain()
+          ? absl::OkStatus()
+          : store_->AddRun(run.job, job->spec.suite().flows(run.flow).name(), measurement);
   FlowState& flow = job->flows[run.flow];
   const bool failed = flow.runs.emplace_back(std::move(measurement)).has_failure();
   if (status.ok() && (failed || std::ssize(flow.runs) == flow.planned))

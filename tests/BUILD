@@ -11,6 +11,8 @@ module(
         "corpus/*.html",
         "corpus/*.json",
         "fixtures/**",
+        "oracle/*.json",
+        "oracle/*.mjs",
     ]),
     deps = [
         "//agent/process:scratch_folder",
@@ -29,6 +31,7 @@ module(
         local = True,
         deps = [
             ":harness",
+            "//analysis/report:finding_text",
             "@system//:httplib",
         ],
     )

@@ -68,13 +68,16 @@ TEST_F(Farm, TwoAgentsShareACalibrationAndAgreeWithTheEmbeddedFarm) {
       EXPECT_NEAR(MetricOf(FlowNamed(embedded, name)).per_iteration(), bytes, 2) << mode;
       EXPECT_NEAR(MetricOf(FlowNamed(shared, name)).per_iteration(), bytes, 2) << mode;
     }
+    EXPECT_EQ(FlowNamed(shared, "leaky").findings_size(), 1) << mode;
+    EXPECT_THAT(ReadFile(folder_ / "leakfarm-out/leaky/final.heapsnapshot"),
+                testing::StartsWith("{\"snapshot\""));
     std::set<std::string> agents;
     for (const auto& flow : shared.flows()) {
       for (const auto& run : flow.measurements()) agents.insert(run.agent());
     }
     EXPECT_THAT(agents, testing::ElementsAre("one", "two"));
   }
-  EXPECT_THAT(Metrics(), AllOf(HasSubstr("leakfarm_runs_total{outcome=\"measured\"} 20"),
+  EXPECT_THAT(Metrics(), AllOf(HasSubstr("leakfarm_runs_total{outcome=\"measured\"} 22"),
                                HasSubstr("leakfarm_agents 2")));
 }
 

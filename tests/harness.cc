@@ -105,6 +105,14 @@ Process EndToEnd::Run(Arguments arguments) {
   return process;
 }
 
+std::string EndToEnd::RunTool(const Arguments& arguments) const {
+  const fs::path errors = folder_ / "tool.err";
+  const std::optional<std::string> output =
+      OutputOf({.arguments = arguments, .folder = folder_, .output = errors});
+  EXPECT_TRUE(output) << testing::PrintToString(arguments) << ReadFile(errors);
+  return output.value_or("");
+}
+
 void EndToEnd::Write(const std::string& name, const std::string& text) const {
   fs::create_directories((folder_ / name).parent_path());
   std::ofstream(folder_ / name) << text;

@@ -57,6 +57,8 @@ class EndToEnd : public testing::Test {
   Process Start(Arguments arguments);
   // Starts it, and waits for its exit.
   Process Run(Arguments arguments);
+  // Runs another program in the folder, which has to succeed, and returns its standard output.
+  std::string RunTool(const Arguments& arguments) const;
 
   void Write(const std::string& name, const std::string& text) const;
   // Writes leakfarm.yaml, which serves the fixtures. `flows` is the YAML list.

@@ -1,6 +1,7 @@
 // Steps do what they say, and a run that did not do its work says why.
 
 #include "absl/strings/str_replace.h"
+#include "re2/re2.h"
 #include "tests/harness.h"
 
 namespace leakfarm {
@@ -52,8 +53,9 @@ TEST_F(Steps, FailureNamesItsPlaceAndLeavesAScreenshot) {
       HasSubstr(
           "  leakfarm.yaml:8: flow \"../panel\", step 2 (wait_for): \"#panel\" did not appear "
           "within 0.2 s (warm-up iteration 1)\n  Screenshot: out/_._panel-"));
-  const std::filesystem::directory_iterator saved(folder_ / "out");
-  EXPECT_THAT(ReadFile(saved->path() / "failure.png"), testing::StartsWith("\x89PNG"));
+  std::string screenshot;
+  RE2::PartialMatch(check.out(), "Screenshot: (.*)", &screenshot);
+  EXPECT_THAT(ReadFile(folder_ / screenshot), testing::StartsWith("\x89PNG"));
 }
 
 TEST_F(Steps, ElementThatCannotBeUsedSaysWhy) {

@@ -74,12 +74,22 @@ need_compiler() {
 
 need_browser() { need_debian_packages chromium chromium-headless-shell xvfb; }
 
+# Puts a major version of Node in $tools/nodejs-VERSION/bin. Debian 12's own is 18.
+install_node() {
+  local prefix=$tools/nodejs-$1 package
+  conda_package "nodejs=$1" && return
+  have npm || need_debian_packages npm
+  package=node-linux-$(node --print process.arch)
+  say "installing $package@$1 from npm into $prefix"
+  mkdir -p "$prefix/bin"
+  npm install --prefix "$prefix" --ignore-scripts --loglevel=error "$package@$1" >&2
+  ln -sf "../node_modules/$package/bin/node" "$prefix/bin/node"
+  touch "$prefix/.complete"
+}
+
 need_node() {
-  if conda_package nodejs=24; then
-    PATH=$tools/nodejs-24/bin:$PATH
-  elif ! have npm; then
-    need_debian_packages nodejs npm
-  fi
+  install_node 24
+  PATH=$tools/nodejs-24/bin:$PATH
 }
 
 # Installs the locked npm packages of each folder, unless they are there already.

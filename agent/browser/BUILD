@@ -6,8 +6,8 @@ module(
     name = "display",
     deps = [
         "//agent/process:child",
-        "//agent/process:output",
         "//agent/process:machine",
+        "//agent/process:output",
     ],
 )
 

@@ -3,8 +3,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "agent/process/output.h"
 #include "agent/process/machine.h"
+#include "agent/process/output.h"
 #include "analysis/conditions.h"
 #include "proto/status_macros.h"
 

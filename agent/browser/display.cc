@@ -7,8 +7,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "agent/process/output.h"
 #include "agent/process/machine.h"
+#include "agent/process/output.h"
 #include "proto/status_macros.h"
 
 namespace leakfarm {

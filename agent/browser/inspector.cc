@@ -15,7 +15,8 @@ constexpr absl::Duration kSnapshotTimeout = absl::Minutes(10);
 constexpr size_t kMaxFetchBytes = 500'000'000;
 
 bool IsAt(const Json& listener, const v1::SourceLocation& place) {
-  return listener.at("scriptId") == std::to_string(place.script_id()) && listener.at("lineNumber") == place.line() - 1 &&
+  return listener.at("scriptId") == std::to_string(place.script_id()) &&
+         listener.at("lineNumber") == place.line() - 1 &&
          listener.at("columnNumber") == place.column() - 1;
 }
 
@@ -28,47 +29,60 @@ absl::Status PageInspector::TrackAllocations() {
 
 absl::Status PageInspector::Snapshot(const std::function<void(absl::string_view)>& write) {
   // Stopping takes a snapshot too, which has the allocations' stacks.
-  const char* method = std::exchange(tracking_, false) ? "HeapProfiler.stopTrackingHeapObjects" : "HeapProfiler.takeHeapSnapshot";
+  const char* method = std::exchange(tracking_, false) ? "HeapProfiler.stopTrackingHeapObjects"
+                                                       : "HeapProfiler.takeHeapSnapshot";
   return tab_
-      .CallWithEvents(method, "HeapProfiler.addHeapSnapshotChunk",
-                      [&](const Json& event) { write(event.at("chunk").get_ref<const std::string&>()); }, kSnapshotTimeout)
+      .CallWithEvents(
+          method, "HeapProfiler.addHeapSnapshotChunk",
+          [&](const Json& event) { write(event.at("chunk").get_ref<const std::string&>()); },
+          kSnapshotTimeout)
       .status();
 }
 
 Json PageInspector::ObjectOf(uint32_t id) {
-  const absl::StatusOr<Json> found = tab_.Call("HeapProfiler.getObjectByHeapObjectId", {{"objectId", std::to_string(id)}});
+  const absl::StatusOr<Json> found =
+      tab_.Call("HeapProfiler.getObjectByHeapObjectId", {{"objectId", std::to_string(id)}});
   if (!found.ok() || !found->at("result").contains("objectId")) return Json::object();
   return {{"objectId", found->at("result").at("objectId")}};
 }
 
-Json PageInspector::Call(const std::string& function, const Json& on, const Json& arguments, bool by_value) {
+Json PageInspector::Call(const std::string& function, const Json& on, const Json& arguments,
+                         bool by_value) {
   if (!on.contains("objectId")) return nullptr;
-  const absl::StatusOr<Json> answer = tab_.Call(
-      "Runtime.callFunctionOn",
-      {{"functionDeclaration", function}, {"objectId", on["objectId"]}, {"arguments", arguments}, {"returnByValue", by_value}});
+  const absl::StatusOr<Json> answer =
+      tab_.Call("Runtime.callFunctionOn", {{"functionDeclaration", function},
+                                           {"objectId", on["objectId"]},
+                                           {"arguments", arguments},
+                                           {"returnByValue", by_value}});
   if (!answer.ok() || answer->contains("exceptionDetails")) return nullptr;
   return by_value ? answer->at("result").value("value", Json()) : answer->at("result");
 }
 
 std::string PageInspector::PiledEvents(const v1::Finding& finding) {
-  const absl::StatusOr<Json> found = tab_.Call("DOMDebugger.getEventListeners", ObjectOf(finding.holder_id()));
+  const absl::StatusOr<Json> found =
+      tab_.Call("DOMDebugger.getEventListeners", ObjectOf(finding.holder_id()));
   if (!found.ok()) return "";
   std::map<std::string, int> counts;
   for (const Json& listener : found->at("listeners")) {
     const bool located = finding.listener().has_handler_location();
-    if (!located || IsAt(listener, finding.listener().handler_location())) ++counts[listener.at("type")];
+    if (!located || IsAt(listener, finding.listener().handler_location()))
+      ++counts[listener.at("type")];
   }
   std::erase_if(counts, [](const auto& entry) { return entry.second < 3; });
-  return OneLine(absl::StrJoin(counts, ", ", [](std::string* out, const auto& entry) { *out += entry.first; }));
+  return OneLine(absl::StrJoin(counts, ", ",
+                               [](std::string* out, const auto& entry) { *out += entry.first; }));
 }
 
 void PageInspector::Describe(v1::Finding& finding) {
-  if (finding.kind() == v1::Finding::KIND_LISTENERS) finding.mutable_listener()->set_event(PiledEvents(finding));
+  if (finding.kind() == v1::Finding::KIND_LISTENERS)
+    finding.mutable_listener()->set_event(PiledEvents(finding));
   if (finding.detached_id() == 0) return;
   const Json node = ObjectOf(finding.detached_id());
   // Chrome describes a node as a selector: div#chart.wide.
-  const Json root = Call("(node) => node.getRootNode({composed: true})", node, Json::array({node}), /*by_value=*/false);
-  if (root.contains("description")) finding.set_detached_root(OneLine(root["description"].get<std::string>()));
+  const Json root = Call("(node) => node.getRootNode({composed: true})", node, Json::array({node}),
+                         /*by_value=*/false);
+  if (root.contains("description"))
+    finding.set_detached_root(OneLine(root["description"].get<std::string>()));
 }
 
 Inspector::StackReader PageInspector::Watch(const v1::Finding& finding) {
@@ -85,7 +99,8 @@ Inspector::StackReader PageInspector::Watch(const v1::Finding& finding) {
   if (!reader.contains("objectId")) return nullptr;
   return [this, reader] {
     std::vector<Frame> stack;
-    for (const Json& site : Call("function () { return this(); }", reader, Json::array(), /*by_value=*/true)) {
+    for (const Json& site :
+         Call("function () { return this(); }", reader, Json::array(), /*by_value=*/true)) {
       Frame& frame = stack.emplace_back();
       frame.place.set_file(OneLine(site.at("file").get<std::string>(), 2000));
       frame.place.set_function(OneLine(site.at("function").get<std::string>()));
@@ -102,7 +117,8 @@ Inspector::StackReader PageInspector::Watch(const v1::Finding& finding) {
 std::string PageInspector::ScriptAt(const v1::SourceLocation& place) {
   if (!scripts_) {
     scripts_.emplace();
-    tab_.CallWithEvents("Debugger.enable", "Debugger.scriptParsed", [&](const Json& event) { scripts_->push_back(event); })
+    tab_.CallWithEvents("Debugger.enable", "Debugger.scriptParsed",
+                        [&](const Json& event) { scripts_->push_back(event); })
         .IgnoreError();
     tab_.Send("Debugger.setSkipAllPauses", {{"skip", true}});
   }
@@ -116,7 +132,8 @@ std::string PageInspector::ScriptAt(const v1::SourceLocation& place) {
 }
 
 std::optional<ScriptText> PageInspector::ReadScript(const std::string& id) {
-  const auto script = std::ranges::find_if(*scripts_, [&](const Json& parsed) { return parsed.at("scriptId") == id; });
+  const auto script = std::ranges::find_if(
+      *scripts_, [&](const Json& parsed) { return parsed.at("scriptId") == id; });
   const absl::StatusOr<Json> text = tab_.Call("Debugger.getScriptSource", {{"scriptId", id}});
   if (script == scripts_->end() || !text.ok()) return std::nullopt;
   return ScriptText{script->at("url"), text->at("scriptSource"), script->value("sourceMapURL", ""),
@@ -125,9 +142,10 @@ std::optional<ScriptText> PageInspector::ReadScript(const std::string& id) {
 
 std::optional<std::string> PageInspector::Fetch(const std::string& url) {
   const absl::StatusOr<Json> loaded =
-      tab_.Call("Network.loadNetworkResource", {{"frameId", tab_.state().frame},
-                                                {"url", url},
-                                                {"options", {{"disableCache", false}, {"includeCredentials", true}}}});
+      tab_.Call("Network.loadNetworkResource",
+                {{"frameId", tab_.state().frame},
+                 {"url", url},
+                 {"options", {{"disableCache", false}, {"includeCredentials", true}}}});
   if (!loaded.ok() || !loaded->at("resource").contains("stream")) return std::nullopt;
   const Json handle = loaded->at("resource").at("stream");
   std::string content;

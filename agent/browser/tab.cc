@@ -97,7 +97,8 @@ absl::StatusOr<Json> Tab::Await(const Connection::Reply& reply, absl::Duration e
 }
 
 absl::StatusOr<Json> Tab::CallWithEvents(const std::string& method, const std::string& event,
-                                         std::function<void(const Json&)> on_event, absl::Duration extra_patience) {
+                                         std::function<void(const Json&)> on_event,
+                                         absl::Duration extra_patience) {
   subscription_ = {event, std::move(on_event)};
   const absl::Cleanup unsubscribe = [this] { subscription_ = {}; };
   return Await(Send(method), extra_patience);

@@ -36,7 +36,8 @@ class Tab {
 
   // For a command that answers with events before its reply: `on_event` gets those named `event`.
   absl::StatusOr<Json> CallWithEvents(const std::string& method, const std::string& event,
-                                      std::function<void(const Json&)> on_event, absl::Duration extra_patience = {});
+                                      std::function<void(const Json&)> on_event,
+                                      absl::Duration extra_patience = {});
 
   // Calls a method of driver.js, in a world that the page's scripts cannot see.
   absl::StatusOr<Json> Drive(const std::string& method, Json arguments = Json::array());

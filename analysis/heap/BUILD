@@ -20,17 +20,28 @@ module(
 
 module(
     name = "compressed_file",
-    deps = ["//proto:status_macros", "@system//:archive"],
+    deps = [
+        "//proto:status_macros",
+        "@system//:archive",
+    ],
 )
 
 module(
     name = "scanner",
-    deps = [":column", ":compressed_file", ":numbers", ":parallel"],
+    deps = [
+        ":column",
+        ":compressed_file",
+        ":numbers",
+        ":parallel",
+    ],
 )
 
 module(
     name = "header",
-    deps = [":scanner", ":snapshot"],
+    deps = [
+        ":scanner",
+        ":snapshot",
+    ],
 )
 
 module(
@@ -40,7 +51,11 @@ module(
 
 module(
     name = "parser",
-    deps = [":detached", ":header"],
+    test_deps = [":synthetic_heap"],
+    deps = [
+        ":detached",
+        ":header",
+    ],
 )
 
 module(
@@ -60,7 +75,12 @@ module(
 
 module(
     name = "dominators",
-    deps = [":parallel", ":roots", ":weak_pairs"],
+    test_deps = [":synthetic_heap"],
+    deps = [
+        ":parallel",
+        ":roots",
+        ":weak_pairs",
+    ],
 )
 
 module(
@@ -70,7 +90,11 @@ module(
 
 module(
     name = "distances",
-    deps = [":roots", ":walk", ":weak_pairs"],
+    deps = [
+        ":roots",
+        ":walk",
+        ":weak_pairs",
+    ],
 )
 
 module(
@@ -80,12 +104,22 @@ module(
 
 module(
     name = "classes",
-    deps = [":detached", ":shapes"],
+    deps = [
+        ":detached",
+        ":shapes",
+    ],
 )
 
 module(
     name = "summary",
-    deps = [":classes", ":distances", ":dominators", ":shallow_sizes", "//analysis:text", "//proto:heap"],
+    deps = [
+        ":classes",
+        ":distances",
+        ":dominators",
+        ":shallow_sizes",
+        "//analysis:text",
+        "//proto:heap",
+    ],
 )
 
 module(
@@ -95,7 +129,15 @@ module(
 
 module(
     name = "paths",
-    deps = [":classes", ":roles", ":roots", ":walk", ":weak_pairs", "//analysis:text", "//proto:heap"],
+    deps = [
+        ":classes",
+        ":roles",
+        ":roots",
+        ":walk",
+        ":weak_pairs",
+        "//analysis:text",
+        "//proto:heap",
+    ],
 )
 
 module(
@@ -105,7 +147,10 @@ module(
 
 module(
     name = "holders",
-    deps = [":matching", ":paths"],
+    deps = [
+        ":matching",
+        ":paths",
+    ],
 )
 
 module(
@@ -115,16 +160,48 @@ module(
 
 module(
     name = "findings",
-    deps = [":causes", "//analysis:metrics"],
+    deps = [
+        ":causes",
+        "//analysis:metrics",
+    ],
 )
 
 module(
     name = "comparison",
-    deps = [":findings", ":parser", ":summary"],
+    test_deps = [
+        ":synthetic_heap",
+        "//analysis/report:finding_text",
+    ],
+    deps = [
+        ":findings",
+        ":parser",
+        ":summary",
+    ],
 )
 
 module(
     name = "retainers",
-    deps = [":dominators", ":paths", ":shallow_sizes"],
+    deps = [
+        ":dominators",
+        ":paths",
+        ":shallow_sizes",
+    ],
 )
 
+module(
+    name = "synthetic_heap",
+    testonly = True,
+    deps = [
+        ":comparison",
+        ":retainers",
+    ],
+)
+
+cc_binary(
+    name = "fuzzer",
+    testonly = True,
+    srcs = ["fuzzer.cc"],
+    linkopts = ["-fsanitize=fuzzer"],
+    tags = ["manual"],
+    deps = [":synthetic_heap"],
+)

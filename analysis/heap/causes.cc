@@ -19,12 +19,15 @@ void Absorb(Cause& cause, const Cause& other) {
 }
 
 void SortBySize(std::vector<Cause>& causes) {
-  std::ranges::stable_sort(causes, std::greater(), [](const Cause& cause) { return cause.holder.growth.bytes(); });
+  std::ranges::stable_sort(causes, std::greater(),
+                           [](const Cause& cause) { return cause.holder.growth.bytes(); });
 }
 
 // Holders are alike if they hold the same class of thing, in the same way, under the same name.
-std::vector<Cause> GroupAlike(const PathTree& tree, const Classes& classes, const Holders& holders) {
-  using Likeness = std::tuple<ClassIndex, absl::string_view, ClassIndex, absl::string_view, Role, absl::string_view>;
+std::vector<Cause> GroupAlike(const PathTree& tree, const Classes& classes,
+                              const Holders& holders) {
+  using Likeness = std::tuple<ClassIndex, absl::string_view, ClassIndex, absl::string_view, Role,
+                              absl::string_view>;
   absl::flat_hash_map<Likeness, size_t> positions;
   std::vector<Cause> causes;
   std::vector<int64_t> largest;
@@ -34,8 +37,8 @@ std::vector<Cause> GroupAlike(const PathTree& tree, const Classes& classes, cons
     const PathTree::Hop above = tree.HopTo(holder.owner);
     const bool called = holder.via != Role::kInternal && holder.example != kNone;
     const auto [entry, is_new] = positions.try_emplace(
-        Likeness(classes.of_node[above.from], above.label, classes.of_node[holder.owner], holder.label, holder.via,
-                 called ? tree.snapshot().NameOf(holder.example) : ""),
+        Likeness(classes.of_node[above.from], above.label, classes.of_node[holder.owner],
+                 holder.label, holder.via, called ? tree.snapshot().NameOf(holder.example) : ""),
         causes.size());
     if (is_new) {
       causes.push_back({.holder = holder, .members = {i}});
@@ -63,12 +66,14 @@ std::vector<int64_t> ReachOf(NodeIndex start, const Snapshot& snapshot, const Ho
   std::vector<NodeIndex> queue = {start};
   for (size_t next = 0; next < std::min(queue.size(), kReachAtMost); ++next) {
     const NodeIndex node = queue[next];
-    if (const auto cause = cause_of_holder.find(holders.of_node[node] - 1); cause != cause_of_holder.end()) {
+    if (const auto cause = cause_of_holder.find(holders.of_node[node] - 1);
+        cause != cause_of_holder.end()) {
       reach[cause->second] += snapshot.self_size[node];
     }
     for (const EdgeIndex index : snapshot.EdgesOf(node) | std::views::take(kReachAtMost)) {
       const Edge edge = snapshot.edges[index];
-      if (edge.type() != EdgeType::kWeak && holders.of_node[edge.to()] != 0 && seen.insert(edge.to()).second) {
+      if (edge.type() != EdgeType::kWeak && holders.of_node[edge.to()] != 0 &&
+          seen.insert(edge.to()).second) {
         queue.push_back(edge.to());
       }
     }
@@ -86,12 +91,14 @@ void MergeSharers(const Snapshot& snapshot, const Holders& holders, std::vector<
   for (size_t i = causes.size(); i-- > 1;) {
     const Cause cause = causes[i];
     if (cause.holder.example == kNone) continue;
-    const std::vector<int64_t> reach = ReachOf(cause.holder.example, snapshot, holders, cause_of_holder);
+    const std::vector<int64_t> reach =
+        ReachOf(cause.holder.example, snapshot, holders, cause_of_holder);
     for (size_t larger = 0; larger < i; ++larger) {
       const Holder& holder = causes[larger].holder;
       if (2 * reach[larger] * std::max<int64_t>(1, holder.items) < holder.growth.bytes()) continue;
       Absorb(causes[larger], cause);
-      causes[larger].others.insert(causes[larger].others.begin(), cause.others.begin(), cause.others.end());
+      causes[larger].others.insert(causes[larger].others.begin(), cause.others.begin(),
+                                   cause.others.end());
       causes[larger].others.insert(causes[larger].others.begin(), cause.holder);
       causes.erase(causes.begin() + static_cast<ptrdiff_t>(i));
       break;
@@ -101,7 +108,8 @@ void MergeSharers(const Snapshot& snapshot, const Holders& holders, std::vector<
 
 }  // namespace
 
-std::vector<Cause> GroupIntoCauses(const PathTree& final, const Classes& classes, const Holders& holders) {
+std::vector<Cause> GroupIntoCauses(const PathTree& final, const Classes& classes,
+                                   const Holders& holders) {
   std::vector<Cause> causes = GroupAlike(final, classes, holders);
   std::erase_if(causes, [](const Cause& cause) { return cause.holder.growth.bytes() <= 0; });
   SortBySize(causes);

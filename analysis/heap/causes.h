@@ -19,6 +19,7 @@ struct Cause {
 };
 
 // The few causes that matter, the largest first.
-std::vector<Cause> GroupIntoCauses(const PathTree& final, const Classes& classes, const Holders& holders);
+std::vector<Cause> GroupIntoCauses(const PathTree& final, const Classes& classes,
+                                   const Holders& holders);
 
 }  // namespace leakfarm::heap

@@ -40,7 +40,14 @@ std::string Class::Location() const {
   return script == kNone ? "" : absl::StrCat(script, ":", line, ":", column);
 }
 
-Classes Classify(const Snapshot& snapshot, const Shapes& shapes, const std::vector<Interface>& interfaces) {
+absl::string_view PlainName(absl::string_view class_name) {
+  if (absl::StartsWith(class_name, "{") || absl::StartsWith(class_name, "system / "))
+    return class_name;
+  return class_name.substr(0, std::min(class_name.find(" / "), class_name.find(" [")));
+}
+
+Classes Classify(const Snapshot& snapshot, const Shapes& shapes,
+                 const std::vector<Interface>& interfaces) {
   Classes classes = {.of_node = Column<ClassIndex>(snapshot.node_count())};
   absl::flat_hash_map<Class, ClassIndex> known;
   const auto intern = [&](Class key) {
@@ -77,7 +84,8 @@ Classes Classify(const Snapshot& snapshot, const Shapes& shapes, const std::vect
   absl::flat_hash_map<std::tuple<ClassIndex, uint32_t, uint32_t, uint32_t>, ClassIndex> by_location;
   for (const auto [node, script, line, column] : snapshot.locations) {
     if (snapshot.type[node] != NodeType::kObject) continue;
-    const auto [entry, is_new] = by_location.try_emplace({classes.of_node[node], script, line, column});
+    const auto [entry, is_new] =
+        by_location.try_emplace({classes.of_node[node], script, line, column});
     if (is_new) entry->second = intern({classes.NameOf(node), script, line, column});
     classes.of_node[node] = entry->second;
   }

@@ -34,7 +34,11 @@ struct Classes {
   Column<ClassIndex> of_node;
 };
 
+// A class's name without the notes in "Window [JSGlobalObject] / https://example.com".
+absl::string_view PlainName(absl::string_view class_name);
+
 // Plain objects are named by `interfaces`, which for a baseline are the final snapshot's.
-Classes Classify(const Snapshot& snapshot, const Shapes& shapes, const std::vector<Interface>& interfaces);
+Classes Classify(const Snapshot& snapshot, const Shapes& shapes,
+                 const std::vector<Interface>& interfaces);
 
 }  // namespace leakfarm::heap

@@ -12,13 +12,15 @@ constexpr size_t kMappedFrom = 256 << 10;
 
 }  // namespace
 
-std::unique_ptr<void, ReleaseMemory> ReserveZeroedMemory(size_t bytes) {
+std::unique_ptr<void, ReleaseMemory> ReserveZeroedMemory(size_t bytes, Backing backing) {
   void* memory = nullptr;
   if (bytes < kMappedFrom) {
     memory = std::calloc(bytes + 1, 1);
   } else {
-    memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    madvise(memory, bytes, MADV_HUGEPAGE);
+    // Not huge pages: a virtual machine takes longer to supply those than they save.
+    const int flags = backing == Backing::kUpFront ? MAP_POPULATE : MAP_NORESERVE;
+    memory =
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
   }
   if (memory == nullptr || memory == MAP_FAILED) throw std::bad_alloc();
   return {memory, {bytes}};

@@ -10,18 +10,22 @@ struct ReleaseMemory {
   size_t bytes = 0;
   void operator()(void* memory) const;
 };
-// Throws std::bad_alloc.
-std::unique_ptr<void, ReleaseMemory> ReserveZeroedMemory(size_t bytes);
 
-// A fixed number of plain values that start as zero. Memory is taken only as it is touched, and in
-// huge pages, so a generous size costs nothing and a random walk misses the TLB less.
+// Taking memory up front is quicker. Taking it as it is touched makes a generous size cost nothing.
+enum class Backing : bool { kUpFront, kAsTouched };
+
+// Throws std::bad_alloc.
+std::unique_ptr<void, ReleaseMemory> ReserveZeroedMemory(size_t bytes, Backing backing);
+
+// A fixed number of plain values that start as zero. Its memory goes straight back to the system.
 template <typename T>
 class Column {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
   Column() = default;
-  explicit Column(size_t size) : memory_(ReserveZeroedMemory(size * sizeof(T))), size_(size) {}
+  explicit Column(size_t size, Backing backing = Backing::kUpFront)
+      : memory_(ReserveZeroedMemory(size * sizeof(T), backing)), size_(size) {}
 
   size_t size() const { return memory_ == nullptr ? 0 : size_; }
   bool empty() const { return size() == 0; }

@@ -22,14 +22,16 @@ absl::StatusOr<std::unique_ptr<Comparison>> Comparison::Load(const std::filesyst
   return std::make_unique<Comparison>(std::move(before), std::move(after));
 }
 
-Comparison::Comparison(Snapshot baseline, Snapshot final) : baseline_{std::move(baseline)}, final_{std::move(final)} {
+Comparison::Comparison(Snapshot baseline, Snapshot final)
+    : baseline_{std::move(baseline)}, final_{std::move(final)} {
   auto sized = Meanwhile([&] {
     for (Side* side : {&baseline_, &final_}) side->sizes = ShallowSizes(side->snapshot);
   });
   auto matched = Meanwhile([&] { matching_ = MatchNodes(baseline_.snapshot, final_.snapshot); });
   const Shapes shapes(final_.snapshot);
   const std::vector<Interface> interfaces = shapes.InferInterfaces();
-  auto classified = Meanwhile([&] { return Classify(baseline_.snapshot, Shapes(baseline_.snapshot), interfaces); });
+  auto classified = Meanwhile(
+      [&] { return Classify(baseline_.snapshot, Shapes(baseline_.snapshot), interfaces); });
   final_.classes = Classify(final_.snapshot, shapes, interfaces);
   baseline_.classes = classified.get();
 
@@ -54,12 +56,16 @@ void Comparison::DiffClasses(v1::HeapDiff& diff) const {
   std::vector<Change> added(all.size()), removed(all.size());
   // An object has stayed only if it has a size in both snapshots, and the same class.
   const auto stayed = [&](NodeIndex before, NodeIndex after) {
-    return before != kNone && after != kNone && baseline_.sizes[before] > 0 && final_.sizes[after] > 0 &&
+    return before != kNone && after != kNone && baseline_.sizes[before] > 0 &&
+           final_.sizes[after] > 0 &&
            final_class_[baseline_.classes.of_node[before]] == final_.classes.of_node[after];
   };
-  const auto note = [](Change& change, uint32_t size) { change = {change.count + (size > 0 ? 1 : 0), change.size + size}; };
+  const auto note = [](Change& change, uint32_t size) {
+    change = {change.count + (size > 0 ? 1 : 0), change.size + size};
+  };
   for (NodeIndex node = 0; node < final_.sizes.size(); ++node) {
-    if (!stayed(matching_.in_baseline[node], node)) note(added[final_.classes.of_node[node]], final_.sizes[node]);
+    if (!stayed(matching_.in_baseline[node], node))
+      note(added[final_.classes.of_node[node]], final_.sizes[node]);
   }
   for (NodeIndex node = 0; node < baseline_.sizes.size(); ++node) {
     if (stayed(node, matching_.in_final[node])) continue;
@@ -86,7 +92,8 @@ v1::HeapDiff Comparison::Diff() const {
   auto after = Meanwhile([&] { return std::make_unique<PathTree>(final_.snapshot); });
   v1::HeapDiff diff;
   DiffClasses(diff);
-  for (std::string& doubt : DoubtsAbout(baseline_.snapshot, final_.snapshot, matching_)) diff.add_warnings(std::move(doubt));
+  for (std::string& doubt : DoubtsAbout(baseline_.snapshot, final_.snapshot, matching_))
+    diff.add_warnings(std::move(doubt));
   for (v1::Finding& finding : FindCauses(*before.get(), *after.get(), final_.classes, matching_)) {
     *diff.add_findings() = std::move(finding);
   }
@@ -97,17 +104,23 @@ std::vector<v1::Explanation::Constructor> Comparison::GrownConstructors(size_t a
   std::map<std::string, v1::Explanation::Constructor> by_name;
   for (const auto& [side, sign] : {std::pair{&baseline_, -1.0}, {&final_, 1.0}}) {
     const DominatorTree tree = BuildDominatorTree(side->snapshot, WeakPairs(side->snapshot));
-    const std::vector<ClassTotal> totals = TotalByClass(side->classes, side->sizes, tree, RetainedSizes(tree, side->sizes));
+    const std::vector<ClassTotal> totals =
+        TotalByClass(side->classes, side->sizes, tree, RetainedSizes(tree, side->sizes));
     const Column<Role> roles = RolesOf(side->snapshot);
     std::vector<bool> visible(totals.size());
     for (NodeIndex node = 0; node < roles.size(); ++node) {
-      if (IsVisible(roles[node])) visible[side->classes.of_node[node]] = true;
+      // Chrome's own timing records look like the page's objects, but no script has them.
+      const bool in_script = side->snapshot.type[node] != NodeType::kNative ||
+                             IsDomNode(roles[node]) || side->snapshot.Follow(node, "map") != kNone;
+      if (IsVisible(roles[node]) && in_script) visible[side->classes.of_node[node]] = true;
     }
     for (ClassIndex index = 0; index < totals.size(); ++index) {
       if (!visible[index]) continue;
-      v1::Explanation::Constructor& grown = by_name[side->classes.all[index].name];
+      v1::Explanation::Constructor& grown =
+          by_name[std::string(PlainName(side->classes.all[index].name))];
       grown.set_count(grown.count() + sign * static_cast<double>(totals[index].count));
-      grown.set_retained_size(grown.retained_size() + sign * static_cast<double>(totals[index].retained_size));
+      grown.set_retained_size(grown.retained_size() +
+                              sign * static_cast<double>(totals[index].retained_size));
     }
   }
 
@@ -116,8 +129,13 @@ std::vector<v1::Explanation::Constructor> Comparison::GrownConstructors(size_t a
     constructor.set_name(OneLine(name));
     if (constructor.retained_size() > 0) grown.push_back(constructor);
   }
+  double most = 0;
+  for (const auto& row : grown) most = std::max(most, row.retained_size());
+  std::erase_if(grown, [&](const auto& row) { return row.retained_size() < most / 200; });
   // Every owner on the way to a leak grows by its size, so those that multiply are chosen first.
-  std::ranges::stable_sort(grown, std::greater(), [](const auto& row) { return std::pair(row.count() > 0, row.retained_size()); });
+  std::ranges::stable_sort(grown, std::greater(), [](const auto& row) {
+    return std::pair(row.count() > 0, row.retained_size());
+  });
   grown.resize(std::min(grown.size(), at_most));
   std::ranges::stable_sort(grown, std::greater(), &v1::Explanation::Constructor::retained_size);
   return grown;

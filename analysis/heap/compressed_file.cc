@@ -13,14 +13,17 @@ namespace {
 
 constexpr size_t kBlockBytes = 128 << 10;
 
-absl::string_view ErrorOf(archive* handle) { return absl::NullSafeStringView(archive_error_string(handle)); }
+absl::string_view ErrorOf(archive* handle) {
+  return absl::NullSafeStringView(archive_error_string(handle));
+}
 
 absl::Status Unreadable(archive* input) {
   const int error = archive_errno(input);
   if (error == ENOENT || error == EACCES || error == EISDIR) {
     return absl::InvalidArgumentError(std::generic_category().message(error));
   }
-  return absl::InvalidArgumentError(absl::StrCat("the compressed data is cut off or corrupt (", ErrorOf(input), ")"));
+  return absl::InvalidArgumentError(
+      absl::StrCat("the compressed data is cut off or corrupt (", ErrorOf(input), ")"));
 }
 
 }  // namespace
@@ -31,7 +34,8 @@ absl::StatusOr<ByteSource> OpenCompressed(const std::filesystem::path& file) {
   archive_read_support_filter_zstd(input.get());
   archive_read_support_format_raw(input.get());
   archive_read_support_format_empty(input.get());
-  if (archive_read_open_filename(input.get(), file.c_str(), kBlockBytes) != ARCHIVE_OK) return Unreadable(input.get());
+  if (archive_read_open_filename(input.get(), file.c_str(), kBlockBytes) != ARCHIVE_OK)
+    return Unreadable(input.get());
   archive_entry* entry = nullptr;
   const int header = archive_read_next_header(input.get(), &entry);
   if (header == ARCHIVE_EOF) return absl::InvalidArgumentError("the file is empty");
@@ -43,7 +47,8 @@ absl::StatusOr<ByteSource> OpenCompressed(const std::filesystem::path& file) {
   };
 }
 
-absl::Status Decompress(const std::filesystem::path& compressed, const std::filesystem::path& plain) {
+absl::Status Decompress(const std::filesystem::path& compressed,
+                        const std::filesystem::path& plain) {
   ASSIGN_OR_RETURN(const ByteSource source, OpenCompressed(compressed));
   std::ofstream output(plain, std::ios::binary);
   std::string buffer(kBlockBytes, '\0');
@@ -52,14 +57,17 @@ absl::Status Decompress(const std::filesystem::path& compressed, const std::file
     output.write(buffer.data(), static_cast<std::streamsize>(size));
   }
   output.close();
-  return output ? absl::OkStatus() : absl::UnavailableError(absl::StrCat("cannot write ", plain.string()));
+  return output ? absl::OkStatus()
+                : absl::UnavailableError(absl::StrCat("cannot write ", plain.string()));
 }
 
-CompressedWriter::CompressedWriter(const std::filesystem::path& file) : archive_(archive_write_new(), archive_free) {
+CompressedWriter::CompressedWriter(const std::filesystem::path& file)
+    : archive_(archive_write_new(), archive_free) {
   archive_write_set_format_raw(archive_.get());
   archive_write_add_filter_zstd(archive_.get());
   archive_write_set_filter_option(archive_.get(), "zstd", "compression-level", "1");
-  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(),
+                                                                            archive_entry_free);
   archive_entry_set_filetype(entry.get(), AE_IFREG);
   failed_ = archive_write_open_filename(archive_.get(), file.c_str()) != ARCHIVE_OK ||
             archive_write_header(archive_.get(), entry.get()) != ARCHIVE_OK;

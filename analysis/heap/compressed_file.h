@@ -18,7 +18,8 @@ using ByteSource = std::function<absl::StatusOr<size_t>(char* buffer, size_t siz
 absl::StatusOr<ByteSource> OpenCompressed(const std::filesystem::path& file);
 
 // Writes the content of `compressed` to `plain`.
-absl::Status Decompress(const std::filesystem::path& compressed, const std::filesystem::path& plain);
+absl::Status Decompress(const std::filesystem::path& compressed,
+                        const std::filesystem::path& plain);
 
 // Writes a zstd file.
 class CompressedWriter {

@@ -19,7 +19,8 @@ void NameDetachedNodes(Column<DomState> states, Snapshot& snapshot) {
       for (const EdgeIndex index : snapshot.EdgesOf(node)) {
         const Edge edge = snapshot.edges[index];
         if (edge.type() == EdgeType::kHidden || edge.type() == EdgeType::kWeak ||
-            snapshot.type[edge.to()] != NodeType::kNative || states[edge.to()] != DomState::kUnknown) {
+            snapshot.type[edge.to()] != NodeType::kNative ||
+            states[edge.to()] != DomState::kUnknown) {
           continue;
         }
         states[edge.to()] = states[node];

@@ -12,11 +12,14 @@ namespace {
 // The engine's references that DevTools does not measure along.
 bool IsIgnored(const Snapshot& snapshot, NodeIndex from, Edge edge) {
   if (snapshot.type[from] == NodeType::kHidden) {
-    return snapshot.NameOf(from) == "system / NativeContext" && snapshot.NameOf(edge) == "sloppy_function_map";
+    return snapshot.NameOf(from) == "system / NativeContext" &&
+           snapshot.NameOf(edge) == "sloppy_function_map";
   }
-  if (snapshot.type[from] != NodeType::kArray || snapshot.NameOf(from) != "(map descriptors)") return false;
+  if (snapshot.type[from] != NodeType::kArray || snapshot.NameOf(from) != "(map descriptors)")
+    return false;
   uint32_t slot = edge.name();
-  return (edge.is_numbered() || absl::SimpleAtoi(snapshot.NameOf(edge), &slot)) && slot >= 2 && slot % 3 == 1;
+  return (edge.is_numbered() || absl::SimpleAtoi(snapshot.NameOf(edge), &slot)) && slot >= 2 &&
+         slot % 3 == 1;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "analysis/heap/dominators.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "analysis/heap/parallel.h"
@@ -9,68 +10,87 @@
 namespace leakfarm::heap {
 namespace {
 
-// A node's mark during the search is 0, or its rank plus this.
-constexpr uint32_t kRanked = 1;
-
-// The Semi-NCA algorithm, without recursion and without a reversed copy of the graph.
+// The Semi-NCA algorithm, without recursion and without a reversed copy of the whole graph.
 class Builder {
  public:
   Builder(const Snapshot& snapshot, const WeakPairs& pairs)
       : snapshot_(snapshot), pairs_(pairs), count_(snapshot.node_count()) {}
 
   DominatorTree Build() && {
-    MarkPageOwned();
-    Search(kRoot, 0);
+    SearchFromRoot();
     if (ranked_ < count_) AdoptUnreached();
-    marks_ = {};
     stack_ = {};
-    FindSemidominators();
-    late_edges_ = {};
-    first_late_ = {};
+    FindSemidominators(GatherLateEdges());
     FindDominators();
     return std::move(tree_);
   }
 
  private:
+  // A node's mark is kUnseen, or its rank plus kRanked.
+  static constexpr uint32_t kUnseen = 0, kRanked = 1;
+
   struct Frame {
     uint32_t rank;
     EdgeIndex next_edge;
   };
-  // An edge to a lower rank, in a list of those with one target. Index 0 ends a list.
-  struct LateEdge {
-    uint32_t from;
-    uint32_t next;
-  };
 
-  void MarkPageOwned() {
-    std::vector<NodeIndex> pending;
-    const auto own = [&](NodeIndex node) {
-      if (page_owned_[node]) return;
-      page_owned_[node] = true;
-      pending.push_back(node);
+  bool IsOfPage(NodeIndex node) const {
+    return (marks_[node] != kUnseen && marks_[node] - kRanked < page_ranks_) || rest_of_page_[node];
+  }
+
+  bool IsStrong(NodeIndex from, Edge edge) const {
+    return edge.type() != EdgeType::kWeak && edge.type() != EdgeType::kShortcut &&
+           edge.to() != from && !pairs_.IsTableEdge(snapshot_, from, edge);
+  }
+
+  // The engine's references to what the page owns do not count, so that the page is what retains
+  // it.
+  bool Counts(NodeIndex from, Edge edge) const {
+    return IsStrong(from, edge) && (!IsOfPage(edge.to()) || IsOfPage(from));
+  }
+
+  // What the page owns is searched first, which saves a pass to find it.
+  void SearchFromRoot() {
+    Rank(kRoot, 0);
+    std::vector<NodeIndex> by_other_edges;
+    const auto within_page = [&](NodeIndex from, Edge edge) {
+      if (IsStrong(from, edge)) return true;
+      if (edge.type() != EdgeType::kWeak && marks_[edge.to()] == kUnseen)
+        by_other_edges.push_back(edge.to());
+      return false;
     };
     for (const EdgeIndex index : snapshot_.EdgesOf(kRoot)) {
       const Edge edge = snapshot_.edges[index];
       if (edge.type() == EdgeType::kShortcut ||
           (edge.type() == EdgeType::kElement && IsDomTreesRoot(snapshot_, edge.to()))) {
-        own(edge.to());
+        SearchFrom(edge.to(), within_page);
       }
     }
-    while (!pending.empty()) {
-      const NodeIndex node = pending.back();
-      pending.pop_back();
-      for (const EdgeIndex index : snapshot_.EdgesOf(node)) {
-        if (snapshot_.edges[index].type() != EdgeType::kWeak) own(snapshot_.edges[index].to());
+    page_ranks_ = ranked_;
+    MarkRestOfPage(std::move(by_other_edges));
+    for (const EdgeIndex index : snapshot_.EdgesOf(kRoot)) {
+      const Edge edge = snapshot_.edges[index];
+      if (edge.type() == EdgeType::kWeak) continue;
+      if (page_ranks_ == 1) {
+        SearchFrom(edge.to(), [this](NodeIndex from, Edge next) { return IsStrong(from, next); });
+      } else {
+        SearchFrom(edge.to(), [this](NodeIndex from, Edge next) { return Counts(from, next); });
       }
     }
   }
 
-  bool Counts(NodeIndex from, Edge edge) const {
-    if (edge.type() == EdgeType::kWeak || edge.to() == from || pairs_.IsTableEdge(snapshot_, from, edge)) {
-      return false;
+  // The page also owns what it reaches through shortcuts and WeakMaps' tables.
+  void MarkRestOfPage(std::vector<NodeIndex> pending) {
+    while (!pending.empty()) {
+      const NodeIndex node = pending.back();
+      pending.pop_back();
+      if (marks_[node] != kUnseen || rest_of_page_[node]) continue;
+      rest_of_page_[node] = true;
+      for (const EdgeIndex index : snapshot_.EdgesOf(node)) {
+        if (snapshot_.edges[index].type() != EdgeType::kWeak)
+          pending.push_back(snapshot_.edges[index].to());
+      }
     }
-    if (from == kRoot) return true;
-    return edge.type() != EdgeType::kShortcut && (page_owned_[from] || !page_owned_[edge.to()]);
   }
 
   uint32_t Rank(NodeIndex node, uint32_t parent) {
@@ -81,26 +101,33 @@ class Builder {
     return rank;
   }
 
-  void NoteEdge(uint32_t from, uint32_t to) {
+  // An edge from a lower rank settles at once. A late one, from a higher rank, is kept for later.
+  void NoteEdge(uint32_t from, uint32_t to, EdgeIndex index) {
     if (from < to) {
       semi_[to] = std::min(semi_[to], from);
-    } else if (semi_[to] > 0) {
-      late_edges_[++late_count_] = {from, first_late_[to]};
-      first_late_[to] = late_count_;
+    } else if (to != 0) {
+      is_late_[index / 64] |= uint64_t{1} << index % 64;
+      ++late_ends_[to];
     }
   }
 
-  void Search(NodeIndex start, uint32_t parent) {
+  // Searches from a child of the root, along the edges that `counts`.
+  template <typename Test>
+  void SearchFrom(NodeIndex start, const Test& counts) {
+    if (marks_[start] != kUnseen) {
+      semi_[marks_[start] - kRanked] = 0;
+      return;
+    }
     size_t depth = 0;
-    stack_[depth++] = {Rank(start, parent), snapshot_.first_edge[start]};
+    stack_[depth++] = {Rank(start, 0), snapshot_.first_edge[start]};
     while (depth > 0) {
       auto [rank, index] = stack_[--depth];
       NodeIndex node = tree_.node[rank];
       for (EdgeIndex end = snapshot_.first_edge[node + 1]; index < end;) {
         const Edge edge = snapshot_.edges[index++];
-        if (!Counts(node, edge)) continue;
-        if (const uint32_t mark = marks_[edge.to()]; mark >= kRanked) {
-          NoteEdge(rank, mark - kRanked);
+        if (!counts(node, edge)) continue;
+        if (const uint32_t mark = marks_[edge.to()]; mark != kUnseen) {
+          NoteEdge(rank, mark - kRanked, index - 1);
           continue;
         }
         if (index < end) stack_[depth++] = {rank, index};
@@ -116,7 +143,7 @@ class Builder {
   void ForEachCountingEdge(const std::vector<NodeIndex>& nodes, Visit visit) const {
     for (const NodeIndex node : nodes) {
       for (const EdgeIndex index : snapshot_.EdgesOf(node)) {
-        if (Counts(node, snapshot_.edges[index])) visit(node, snapshot_.edges[index].to());
+        if (Counts(node, snapshot_.edges[index])) visit(node, snapshot_.edges[index].to(), index);
       }
     }
   }
@@ -125,21 +152,42 @@ class Builder {
   void AdoptUnreached() {
     std::vector<NodeIndex> unreached;
     for (NodeIndex node = 0; node < count_; ++node) {
-      if (marks_[node] < kRanked) unreached.push_back(node);
+      if (marks_[node] == kUnseen) unreached.push_back(node);
     }
     std::vector<bool> retained(count_);
-    ForEachCountingEdge(unreached, [&](NodeIndex, NodeIndex to) { retained[to] = true; });
+    ForEachCountingEdge(unreached,
+                        [&](NodeIndex, NodeIndex to, EdgeIndex) { retained[to] = true; });
     for (const NodeIndex node : unreached) {
-      if (!retained[node]) Search(node, 0);
+      if (!retained[node])
+        SearchFrom(node, [this](NodeIndex from, Edge edge) { return Counts(from, edge); });
     }
-    std::erase_if(unreached, [&](NodeIndex node) { return marks_[node] >= kRanked; });
+    std::erase_if(unreached, [&](NodeIndex node) { return marks_[node] != kUnseen; });
     for (const NodeIndex node : unreached) Rank(node, 0);
-    ForEachCountingEdge(unreached, [&](NodeIndex from, NodeIndex to) {
-      NoteEdge(marks_[from] - kRanked, marks_[to] - kRanked);
+    ForEachCountingEdge(unreached, [&](NodeIndex from, NodeIndex to, EdgeIndex index) {
+      NoteEdge(marks_[from] - kRanked, marks_[to] - kRanked, index);
     });
   }
 
-  void FindSemidominators() {
+  // The late edges' sources, grouped by their targets. A rank's group ends at `late_ends_`.
+  Column<uint32_t> GatherLateEdges() {
+    uint32_t total = 0;
+    for (uint32_t& cursor : late_ends_) total += std::exchange(cursor, total);
+    Column<uint32_t> sources(total);
+    NodeIndex node = 0;
+    for (size_t word = 0; word < is_late_.size(); ++word) {
+      for (uint64_t bits = is_late_[word]; bits != 0; bits &= bits - 1) {
+        const size_t index = 64 * word + std::countr_zero(bits);
+        while (snapshot_.first_edge[node + 1] <= index) ++node;
+        sources[late_ends_[marks_[snapshot_.edges[index].to()] - kRanked]++] =
+            marks_[node] - kRanked;
+      }
+    }
+    marks_ = {};
+    is_late_ = {};
+    return sources;
+  }
+
+  void FindSemidominators(const Column<uint32_t>& late_sources) {
     // The ranks above the one at hand form a forest, whose paths are shortened as they are walked.
     struct Link {
       uint32_t ancestor;
@@ -150,8 +198,9 @@ class Builder {
     std::vector<uint32_t> path;
     for (uint32_t rank = count_ - 1; rank > 0; --rank) {
       uint32_t semi = semi_[rank];
-      for (uint32_t late = first_late_[rank]; late != 0 && semi > 0; late = late_edges_[late].next) {
-        uint32_t at = late_edges_[late].from;
+      for (uint32_t late = late_ends_[rank]; late > late_ends_[rank - 1] && semi > 0;) {
+        uint32_t at = late_sources[--late];
+        if (late >= 16) __builtin_prefetch(&links[late_sources[late - 16]]);
         for (; links[at].ancestor > rank; at = links[at].ancestor) path.push_back(at);
         Link top = links[at];
         for (; !path.empty(); path.pop_back()) {
@@ -163,6 +212,7 @@ class Builder {
       semi_[rank] = semi;
       links[rank] = {tree_.parent[rank], semi};
     }
+    late_ends_ = {};
   }
 
   // A node's dominator is the nearest of its parent's that is not below its semidominator. Skips of
@@ -180,7 +230,8 @@ class Builder {
       }
       tree_.parent[rank] = above;
       const Skip first = skips[above], second = skips[first.to];
-      skips[rank] = first.length == second.length ? Skip{second.to, 2 * first.length + 1} : Skip{above, 1};
+      skips[rank] =
+          first.length == second.length ? Skip{second.to, 2 * first.length + 1} : Skip{above, 1};
     }
   }
 
@@ -188,16 +239,18 @@ class Builder {
   const WeakPairs& pairs_;
   const uint32_t count_;
   uint32_t ranked_ = 0;
-  uint32_t late_count_ = 0;
+  // The page owns the ranks below this, and the nodes in `rest_of_page_`.
+  uint32_t page_ranks_ = 0;
   // By node.
-  std::vector<bool> page_owned_ = std::vector<bool>(count_);
+  std::vector<bool> rest_of_page_ = std::vector<bool>(count_);
   Column<uint32_t> marks_{count_};
   // By rank.
   DominatorTree tree_ = {Column<NodeIndex>(count_), Column<uint32_t>(count_)};
   Column<uint32_t> semi_{count_};
-  Column<uint32_t> first_late_{count_};
-  Column<Frame> stack_{count_};
-  Column<LateEdge> late_edges_{snapshot_.edges.size() + 1};
+  Column<uint32_t> late_ends_{count_};
+  Column<Frame> stack_{count_, Backing::kAsTouched};
+  // A bit for each edge.
+  Column<uint64_t> is_late_{snapshot_.edges.size() / 64 + 1};
 };
 
 }  // namespace
@@ -211,7 +264,8 @@ Column<uint64_t> RetainedSizes(const DominatorTree& tree, const Column<uint32_t>
   InPieces(sizes.size(), [&](size_t begin, size_t end) {
     for (size_t rank = begin; rank < end; ++rank) retained[rank] = sizes[tree.node[rank]];
   });
-  for (size_t rank = sizes.size() - 1; rank > 0; --rank) retained[tree.parent[rank]] += retained[rank];
+  for (size_t rank = sizes.size() - 1; rank > 0; --rank)
+    retained[tree.parent[rank]] += retained[rank];
   return retained;
 }
 

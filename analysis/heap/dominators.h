@@ -13,7 +13,8 @@ struct DominatorTree {
   Column<uint32_t> parent;
 };
 
-// The dominator tree over the edges that DevTools counts. What they do not reach hangs from the root.
+// The dominator tree over the edges that DevTools counts. What they do not reach hangs from the
+// root.
 DominatorTree BuildDominatorTree(const Snapshot& snapshot, const WeakPairs& pairs);
 
 // By rank: each node's size in `sizes` (by node), with all that it dominates.

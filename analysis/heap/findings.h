@@ -10,8 +10,8 @@ namespace leakfarm::heap {
 
 // What holds the growth between two snapshots: one finding for each cause, the largest first.
 // `classes` are the final snapshot's.
-std::vector<v1::Finding> FindCauses(const PathTree& baseline, const PathTree& final, const Classes& classes,
-                                    const Matching& matching);
+std::vector<v1::Finding> FindCauses(const PathTree& baseline, const PathTree& final,
+                                    const Classes& classes, const Matching& matching);
 
 // The sentence for `Finding.summary`, from the other fields.
 std::string SummaryOf(const v1::Finding& finding);

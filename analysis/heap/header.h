@@ -16,7 +16,8 @@ inline constexpr uint64_t kMaxEdges = 4'000'000'000;
 class Layout {
  public:
   Layout() = default;
-  Layout(std::string kind, std::vector<std::string> fields) : kind_(std::move(kind)), fields_(std::move(fields)) {}
+  Layout(std::string kind, std::vector<std::string> fields)
+      : kind_(std::move(kind)), fields_(std::move(fields)) {}
 
   size_t size() const { return fields_.size(); }
   bool Has(const std::string& field) const;

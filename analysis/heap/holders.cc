@@ -10,12 +10,20 @@ namespace leakfarm::heap {
 namespace {
 
 Amount AmountOf(const PathTree& tree, NodeIndex node, int64_t sign) {
-  const int64_t bytes = sign * tree.snapshot().self_size[node];
+  const Snapshot& snapshot = tree.snapshot();
+  const int64_t bytes = sign * snapshot.self_size[node];
+  if (snapshot.type[node] != NodeType::kNative) return {.js_bytes = bytes};
   const Role role = tree.role(node);
   if (role == Role::kBufferData) return {.buffer_bytes = bytes};
   if (role == Role::kListener) return {.listeners = sign};
-  if (IsDomNode(role)) return {.dom_bytes = bytes, .dom_nodes = sign};
-  return {.js_bytes = tree.snapshot().type[node] == NodeType::kNative ? 0 : bytes};
+  // A snapshot merges a browser object with its wrapper on the JS heap, which is at least this
+  // large.
+  constexpr int64_t kWrapperBytes = 16;
+  const int64_t wrapper =
+      IsVisible(role) && snapshot.Follow(node, "map") != kNone ? sign * kWrapperBytes : 0;
+  if (IsDomNode(role))
+    return {.js_bytes = wrapper, .dom_bytes = bytes - wrapper, .dom_nodes = sign};
+  return {.js_bytes = wrapper};
 }
 
 class Ledger {
@@ -34,11 +42,12 @@ class Ledger {
 
  private:
   Column<int64_t> NewBytes() const {
-    Column<int64_t> bytes(final_.snapshot().node_count());
+    Column<int64_t> bytes(final_.snapshot().node_count(), Backing::kAsTouched);
     for (const NodeIndex node : std::views::reverse(final_.order())) {
       if (matching_.in_baseline[node] != kNone) continue;
       bytes[node] += AmountOf(final_, node, 1).bytes();
-      if (matching_.in_baseline[final_.parent(node)] == kNone && node != kRoot) bytes[final_.parent(node)] += bytes[node];
+      if (matching_.in_baseline[final_.parent(node)] == kNone && node != kRoot)
+        bytes[final_.parent(node)] += bytes[node];
     }
     return bytes;
   }
@@ -47,7 +56,8 @@ class Ledger {
   uint32_t HolderFor(NodeIndex owner, const PathTree::Hop& hop, absl::string_view function) {
     const bool named = hop.via == Role::kInternal && hop.label != PathTree::kEntry;
     const absl::string_view label = named ? hop.label : "";
-    const auto [entry, is_new] = positions_.try_emplace({owner, label, hop.via, function}, result_.all.size() + 1);
+    const auto [entry, is_new] =
+        positions_.try_emplace({owner, label, hop.via, function}, result_.all.size() + 1);
     if (is_new) result_.all.push_back({owner, label, hop.via});
     return entry->second;
   }
@@ -55,7 +65,7 @@ class Ledger {
   // Enters the nodes that the other snapshot lacks, and returns each one's holder.
   Column<uint32_t> Enter(const PathTree& tree, const Column<NodeIndex>& in_other, int64_t sign) {
     const Snapshot& snapshot = tree.snapshot();
-    Column<uint32_t> holder_of(snapshot.node_count());
+    Column<uint32_t> holder_of(snapshot.node_count(), Backing::kAsTouched);
     // Whether a node is, or hangs from, one of the program's objects that the other lacks.
     std::vector<bool> in_item(snapshot.node_count());
     for (const NodeIndex node : tree.order()) {
@@ -71,7 +81,8 @@ class Ledger {
         in_item[node] = tree.IsAnchor(node) && node != kRoot;
         const bool called = in_item[node] && hop.via != Role::kInternal;
         holder_of[node] = orphan ? holder_of[hop.from]
-                                 : HolderFor(owner == kNone ? kRoot : owner, hop, called ? snapshot.NameOf(node) : "");
+                                 : HolderFor(owner == kNone ? kRoot : owner, hop,
+                                             called ? snapshot.NameOf(node) : "");
         if (in_item[node] && !orphan) NoteItem(result_.all[holder_of[node] - 1], node, sign);
       }
       result_.all[holder_of[node] - 1].growth += AmountOf(tree, node, sign);
@@ -79,9 +90,11 @@ class Ledger {
     return holder_of;
   }
 
+  // `sign` is 1 for a new item, -1 for one that has gone, and 0 for one that is counted already.
   void NoteItem(Holder& holder, NodeIndex node, int64_t sign) const {
     holder.items += sign;
-    if (sign > 0 && (holder.example == kNone || result_.new_bytes[node] > result_.new_bytes[holder.example])) {
+    if (sign >= 0 &&
+        (holder.example == kNone || result_.new_bytes[node] > result_.new_bytes[holder.example])) {
       holder.example = node;
     }
   }
@@ -90,9 +103,11 @@ class Ledger {
     const Snapshot& snapshot = final_.snapshot();
     for (NodeIndex node = 0; node < snapshot.node_count(); ++node) {
       const NodeIndex before = matching_.in_baseline[node];
-      if (before == kNone || snapshot.self_size[node] == baseline_.snapshot().self_size[before]) continue;
+      if (before == kNone || snapshot.self_size[node] == baseline_.snapshot().self_size[before])
+        continue;
       const PathTree::Hop hop = final_.IsAnchor(node) ? PathTree::Hop{node} : final_.HopTo(node);
-      const uint32_t holder = result_.of_node[hop.from] != 0 ? result_.of_node[hop.from] : HolderFor(hop.from, hop, "");
+      const uint32_t holder =
+          result_.of_node[hop.from] != 0 ? result_.of_node[hop.from] : HolderFor(hop.from, hop, "");
       result_.all[holder - 1].growth += AmountOf(final_, node, 1);
       result_.all[holder - 1].growth += AmountOf(baseline_, before, -1);
     }
@@ -110,7 +125,9 @@ class Ledger {
     for (uint32_t i = 0; i < all.size(); ++i) {
       Totals& totals = owners[{all[i].owner, all[i].via}];
       totals.bytes += std::max<int64_t>(0, all[i].growth.bytes());
-      const auto rank = [&](uint32_t at) { return std::pair(all[at].example != kNone, all[at].growth.bytes()); };
+      const auto rank = [&](uint32_t at) {
+        return std::pair(all[at].example != kNone, all[at].growth.bytes());
+      };
       if (totals.largest == kNone || rank(i) > rank(totals.largest)) totals.largest = i;
     }
     absl::flat_hash_map<NodeIndex, bool> is_map;
@@ -128,6 +145,7 @@ class Ledger {
       if (i == largest || !(as_map || (all[i].example == kNone && all[i].label.empty()))) continue;
       all[largest].growth += std::exchange(all[i].growth, {});
       all[largest].items += all[i].items;
+      if (all[i].example != kNone) NoteItem(all[largest], all[i].example, 0);
       merged_into[i] = largest;
     }
     for (uint32_t& holder : result_.of_node) {
@@ -139,7 +157,8 @@ class Ledger {
   const PathTree& final_;
   const Matching& matching_;
   Holders result_;
-  absl::flat_hash_map<std::tuple<NodeIndex, absl::string_view, Role, absl::string_view>, uint32_t> positions_;
+  absl::flat_hash_map<std::tuple<NodeIndex, absl::string_view, Role, absl::string_view>, uint32_t>
+      positions_;
 };
 
 }  // namespace

@@ -30,11 +30,11 @@ class NodesById {
   Column<NodeIndex> slots_;
 };
 
-// The highest id among the objects that are in one snapshot alone, or 0.
-uint32_t NewestUnmatched(const Snapshot& snapshot, const Column<NodeIndex>& in_other) {
+// An object gets its id when a snapshot first sees it, and ids only rise.
+uint32_t NewestObject(const Snapshot& snapshot) {
   uint32_t newest = 0;
   for (NodeIndex node = 0; node < snapshot.node_count(); ++node) {
-    if (in_other[node] == kNone && snapshot.type[node] == NodeType::kObject) newest = std::max(newest, snapshot.id[node]);
+    if (snapshot.type[node] == NodeType::kObject) newest = std::max(newest, snapshot.id[node]);
   }
   return newest;
 }
@@ -42,7 +42,8 @@ uint32_t NewestUnmatched(const Snapshot& snapshot, const Column<NodeIndex>& in_o
 }  // namespace
 
 Matching MatchNodes(const Snapshot& baseline, const Snapshot& final) {
-  Matching matching = {Column<NodeIndex>(baseline.node_count()), Column<NodeIndex>(final.node_count())};
+  Matching matching = {Column<NodeIndex>(baseline.node_count()),
+                       Column<NodeIndex>(final.node_count())};
   std::ranges::fill(matching.in_final, kNone);
   const NodesById by_id(baseline);
   for (NodeIndex node = 0; node < final.node_count(); ++node) {
@@ -52,25 +53,30 @@ Matching MatchNodes(const Snapshot& baseline, const Snapshot& final) {
   return matching;
 }
 
-std::vector<std::string> DoubtsAbout(const Snapshot& baseline, const Snapshot& final, const Matching& matching) {
+std::vector<std::string> DoubtsAbout(const Snapshot& baseline, const Snapshot& final,
+                                     const Matching& matching) {
   // An object keeps its type and its constructor, and a function its name. One in 16 is enough.
   size_t same = 0, different = 0;
-  for (NodeIndex node = 0; node < final.node_count(); node += final.node_count() > 100'000 ? 16 : 1) {
+  for (NodeIndex node = 0; node < final.node_count();
+       node += final.node_count() > 100'000 ? 16 : 1) {
     const NodeIndex before = matching.in_baseline[node];
     const NodeType type = final.type[node];
     if (before == kNone || (type != NodeType::kObject && type != NodeType::kClosure)) continue;
     // Chrome numbers its scopes anew in each snapshot.
     const auto name = [](absl::string_view full) { return full.substr(0, full.find(" / ")); };
-    ++(baseline.type[before] == type && name(baseline.NameOf(before)) == name(final.NameOf(node)) ? same : different);
+    ++(baseline.type[before] == type && name(baseline.NameOf(before)) == name(final.NameOf(node))
+           ? same
+           : different);
   }
   if (same <= 50 * different || baseline.node_type_names != final.node_type_names) {
-    return {"the files cannot be from one process, since the same ids are different objects in them; "
-            "what reads as added or removed means little"};
+    return {
+        "the files cannot be from one process, since the same ids are different objects in them; "
+        "what reads as added or removed means little"};
   }
-  // What is new in a later snapshot has higher ids than all that was there before.
-  const uint32_t newest = NewestUnmatched(final, matching.in_baseline);
-  if (newest != 0 && newest < NewestUnmatched(baseline, matching.in_final)) {
-    return {"the final snapshot is older than the baseline; are the files in the wrong order?"};
+  if (NewestObject(final) < NewestObject(baseline)) {
+    return {
+        "the baseline has newer objects than the final snapshot; are the files in the wrong "
+        "order?"};
   }
   return {};
 }

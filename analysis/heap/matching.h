@@ -15,6 +15,7 @@ struct Matching {
 Matching MatchNodes(const Snapshot& baseline, const Snapshot& final);
 
 // Reasons to think that `final` is not a later state of the process that `baseline` is from.
-std::vector<std::string> DoubtsAbout(const Snapshot& baseline, const Snapshot& final, const Matching& matching);
+std::vector<std::string> DoubtsAbout(const Snapshot& baseline, const Snapshot& final,
+                                     const Matching& matching);
 
 }  // namespace leakfarm::heap

@@ -12,7 +12,8 @@ namespace leakfarm::heap {
 // Beyond this many, threads only compete for memory bandwidth.
 inline size_t ThreadCount() {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::min(CPU_COUNT(&allowed), 16) : 1;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? std::min(CPU_COUNT(&allowed), 16)
+                                                             : 1;
 }
 
 // Calls `work` on each of `threads` threads, this one included, and waits for all.
@@ -30,7 +31,8 @@ void InPieces(size_t size, const Work& work) {
   constexpr size_t kPiece = 1 << 15;
   std::atomic<size_t> next = 0;
   OnThreads(std::min(ThreadCount(), 1 + size / kPiece), [&] {
-    for (size_t begin = 0; (begin = next.fetch_add(kPiece)) < size;) work(begin, std::min(size, begin + kPiece));
+    for (size_t begin = 0; (begin = next.fetch_add(kPiece)) < size;)
+      work(begin, std::min(size, begin + kPiece));
   });
 }
 

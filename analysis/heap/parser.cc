@@ -21,11 +21,19 @@ constexpr size_t kMaxHeaderBytes = 64 << 10;
 class Divider {
  public:
   explicit Divider(uint32_t divisor) : reciprocal_(UINT64_MAX / divisor + 1) {}
-  uint32_t operator()(uint32_t value) const { return absl::Uint128High64(absl::uint128(reciprocal_) * value); }
+  uint32_t operator()(uint32_t value) const {
+    return absl::Uint128High64(absl::uint128(reciprocal_) * value);
+  }
 
  private:
   uint64_t reciprocal_;
 };
+
+// A column of a size that the header claims, and the file may not bear out.
+template <typename T>
+Column<T> Claimed(size_t size) {
+  return Column<T>(size, Backing::kAsTouched);
+}
 
 // Throws Malformed.
 class Parser {
@@ -69,9 +77,12 @@ class Parser {
   void ReadSection(const std::string& key) {
     using Reader = void (Parser::*)();
     static const std::map<std::string, Reader> kReaders = {
-        {"nodes", &Parser::ReadNodes},         {"edges", &Parser::ReadEdges},
-        {"locations", &Parser::ReadLocations}, {"trace_function_infos", &Parser::ReadTraceFunctions},
-        {"strings", &Parser::ReadStrings},     {"trace_tree", &Parser::ReadTraceTree}};
+        {"nodes", &Parser::ReadNodes},
+        {"edges", &Parser::ReadEdges},
+        {"locations", &Parser::ReadLocations},
+        {"trace_function_infos", &Parser::ReadTraceFunctions},
+        {"strings", &Parser::ReadStrings},
+        {"trace_tree", &Parser::ReadTraceTree}};
     const auto reader = kReaders.find(key);
     scanner_.Enter(reader == kReaders.end() ? "other sections" : key);
     if (reader == kReaders.end()) {
@@ -86,57 +97,62 @@ class Parser {
   template <typename Store>
   size_t ReadRecords(const Layout& layout, size_t at_most, Store store) {
     const size_t fields = layout.size();
-    return scanner_.ReadRecords(fields, [&, store](size_t first, std::span<const uint32_t> numbers) {
-      const size_t end = first + numbers.size() / fields;
-      if (end > at_most) scanner_.Fail("there are more of them than its header counts");
-      uint32_t highest = 0;
-      const uint32_t* record = numbers.data();
-      // A copy, which the compiler knows that no column overlaps.
-      const Store local_store = store;
-      for (size_t index = first; index < end; ++index, record += fields) {
-        highest = std::max(highest, local_store(index, record));
-      }
-      if (highest > Edge::kMaxName) scanner_.Fail("a type, name or node is out of range");
-      const std::lock_guard lock(mutex_);
-      highest_string_ = std::max(highest_string_, highest);
-    });
+    return scanner_.ReadRecords(
+        fields, [&, store](size_t first, std::span<const uint32_t> numbers) {
+          const size_t end = first + numbers.size() / fields;
+          if (end > at_most) scanner_.Fail("there are more of them than its header counts");
+          uint32_t highest = 0;
+          const uint32_t* record = numbers.data();
+          // A copy, which the compiler knows that no column overlaps.
+          const Store local_store = store;
+          for (size_t index = first; index < end; ++index, record += fields) {
+            highest = std::max(highest, local_store(index, record));
+          }
+          if (highest > Edge::kMaxName) scanner_.Fail("a type, name or node is out of range");
+          const std::lock_guard lock(mutex_);
+          highest_string_ = std::max(highest_string_, highest);
+        });
   }
 
   void ExpectCount(size_t found, size_t claimed) const {
-    if (found != claimed) scanner_.Fail(absl::StrFormat("there are %d, and its header counts %d", found, claimed));
+    if (found != claimed)
+      scanner_.Fail(absl::StrFormat("there are %d, and its header counts %d", found, claimed));
   }
 
   void ReadNodes() {
     const Layout& layout = header_.node;
     const size_t count = header_.node_count;
     Snapshot& out = snapshot_;
-    out.type = Column<NodeType>(count);
-    for (auto* column : {&out.name, &out.id, &out.self_size}) *column = Column<uint32_t>(count);
-    out.first_edge = Column<EdgeIndex>(count + 1);
+    out.type = Claimed<NodeType>(count);
+    for (auto* column : {&out.name, &out.id, &out.self_size}) *column = Claimed<uint32_t>(count);
+    out.first_edge = Claimed<EdgeIndex>(count + 1);
     const bool traced = header_.trace_function_count > 0 && layout.Has("trace_node_id");
-    if (traced) out.trace_id = Column<uint32_t>(count);
+    if (traced) out.trace_id = Claimed<uint32_t>(count);
     const bool has_states = layout.Has("detachedness");
-    if (has_states) dom_states_ = Column<DomState>(count);
+    if (has_states) dom_states_ = Claimed<DomState>(count);
 
     const auto store = [&out, states = dom_states_.data(), types = std::span(header_.node_types),
                         type = layout["type"], name = layout["name"], id = layout["id"],
                         size = layout["self_size"], edges = layout["edge_count"],
                         trace = traced ? layout["trace_node_id"] : 0, traced,
-                        state = has_states ? layout["detachedness"] : 0](size_t node, const uint32_t* record) {
+                        state = has_states ? layout["detachedness"] : 0](size_t node,
+                                                                         const uint32_t* record) {
       if (record[type] >= types.size()) return kNone;
       out.type[node] = types[record[type]];
       out.id[node] = record[id];
       out.self_size[node] = record[size];
       out.first_edge[node + 1] = record[edges];
       if (traced) out.trace_id[node] = record[trace];
-      if (states != nullptr && record[state] - 1 < 2) states[node] = static_cast<DomState>(record[state]);
+      if (states != nullptr && record[state] - 1 < 2)
+        states[node] = static_cast<DomState>(record[state]);
       return out.name[node] = record[name];
     };
     ExpectCount(ReadRecords(layout, count, store), count);
 
     uint64_t edges = 0;
     for (EdgeIndex& first : out.first_edge) first = edges += first;
-    if (edges != header_.edge_count) scanner_.Fail("they have another number of edges than its header counts");
+    if (edges != header_.edge_count)
+      scanner_.Fail("they have another number of edges than its header counts");
   }
 
   // Turns a position in the file's list of numbers into a node, or kNone.
@@ -150,9 +166,10 @@ class Parser {
 
   void ReadEdges() {
     const Layout& layout = header_.edge;
-    snapshot_.edges = Column<Edge>(header_.edge_count);
+    snapshot_.edges = Claimed<Edge>(header_.edge_count);
     const auto store = [edges = snapshot_.edges.data(), types = std::span(header_.edge_types),
-                        node_at = NodeFinder(), type = layout["type"], name = layout["name_or_index"],
+                        node_at = NodeFinder(), type = layout["type"],
+                        name = layout["name_or_index"],
                         to = layout["to_node"]](size_t index, const uint32_t* record) {
       const NodeIndex target = node_at(record[to]);
       if (record[type] >= types.size() || target == kNone) return kNone;
@@ -165,9 +182,10 @@ class Parser {
 
   void ReadLocations() {
     const Layout& layout = header_.location;
-    snapshot_.locations = Column<Location>(header_.node_count);
+    snapshot_.locations = Claimed<Location>(header_.node_count);
     const auto store = [locations = snapshot_.locations.data(), node_at = NodeFinder(),
-                        object = layout["object_index"], script = layout["script_id"], line = layout["line"],
+                        object = layout["object_index"], script = layout["script_id"],
+                        line = layout["line"],
                         column = layout["column"]](size_t index, const uint32_t* record) {
       locations[index] = {node_at(record[object]), record[script], record[line], record[column]};
       return locations[index].node == kNone ? kNone : 0;
@@ -177,11 +195,13 @@ class Parser {
 
   void ReadTraceFunctions() {
     const Layout& layout = header_.trace_function;
-    Column<TraceFunction> functions(header_.trace_function_count);
-    const auto store = [out = functions.data(), name = layout["name"], script_name = layout["script_name"],
-                        script = layout["script_id"], line = layout["line"],
+    auto functions = Claimed<TraceFunction>(header_.trace_function_count);
+    const auto store = [out = functions.data(), name = layout["name"],
+                        script_name = layout["script_name"], script = layout["script_id"],
+                        line = layout["line"],
                         column = layout["column"]](size_t index, const uint32_t* record) {
-      out[index] = {record[name], record[script_name], record[script], record[line], record[column]};
+      out[index] = {record[name], record[script_name], record[script], record[line],
+                    record[column]};
       return std::max(record[name], record[script_name]);
     };
     functions.Truncate(ReadRecords(layout, functions.size(), store));
@@ -207,7 +227,9 @@ class Parser {
       }
       scanner_.Expect('[');
       // Each id once, so that no frame is its own caller.
-      if (record[id] == 0 || !snapshot_.trace_nodes.try_emplace(record[id], TraceNode{open.back(), record[function]}).second) {
+      if (record[id] == 0 ||
+          !snapshot_.trace_nodes.try_emplace(record[id], TraceNode{open.back(), record[function]})
+               .second) {
         scanner_.Fail("an id is there twice");
       }
       open.push_back(record[id]);

@@ -37,9 +37,13 @@ class PathTree {
   const Column<NodeIndex>& order() const { return order_; }
   // The root for a node that nothing retains.
   NodeIndex parent(NodeIndex node) const { return steps_[node].parent; }
-  bool IsTreeEdge(EdgeIndex edge) const { return steps_[snapshot_.edges[edge].to()].edge == edge + 1; }
+  bool IsTreeEdge(EdgeIndex edge) const {
+    return steps_[snapshot_.edges[edge].to()].edge == edge + 1;
+  }
   // Whether a hop can start at the node.
-  bool IsAnchor(NodeIndex node) const { return node == kRoot || IsVisible(role(node)) || role(node) == Role::kScope; }
+  bool IsAnchor(NodeIndex node) const {
+    return node == kRoot || IsVisible(role(node)) || role(node) == Role::kScope;
+  }
 
   Hop HopTo(NodeIndex node) const;
 
@@ -56,6 +60,7 @@ class PathTree {
   };
 
   absl::string_view LabelOf(Step step) const;
+  std::string DescribeWeakEntry(NodeIndex value) const;
 
   const Snapshot& snapshot_;
   const WeakPairs pairs_;

@@ -20,7 +20,8 @@ struct Group {
 };
 
 // By rank: whether memory collects at the node. Its owners only pass one child's size on.
-std::vector<bool> CollectionPoints(const DominatorTree& tree, const Column<uint64_t>& retained, const PathTree& paths) {
+std::vector<bool> CollectionPoints(const DominatorTree& tree, const Column<uint64_t>& retained,
+                                   const PathTree& paths) {
   std::vector<bool> collects(retained.size());
   Column<uint64_t> heaviest_below(retained.size());
   for (size_t rank = retained.size() - 1; rank > 0; --rank) {
@@ -40,7 +41,8 @@ size_t LikenessOf(NodeIndex node, const PathTree& paths, const Classes& classes)
 
 }  // namespace
 
-absl::StatusOr<v1::HeapRetainers> FindRetainers(const Snapshot& snapshot, const RetainerQuery& query) {
+absl::StatusOr<v1::HeapRetainers> FindRetainers(const Snapshot& snapshot,
+                                                const RetainerQuery& query) {
   auto pending_tree = Meanwhile([&] { return BuildDominatorTree(snapshot, WeakPairs(snapshot)); });
   const PathTree paths(snapshot);
   const Shapes shapes(snapshot);
@@ -53,9 +55,11 @@ absl::StatusOr<v1::HeapRetainers> FindRetainers(const Snapshot& snapshot, const 
   if (query.class_name.empty()) {
     const std::vector<bool> collects = CollectionPoints(tree, retained, paths);
     for (uint32_t rank = 0; rank < retained.size(); ++rank) {
-      if (query.id ? snapshot.id[tree.node[rank]] == *query.id : collects[rank]) groups.push_back({1, retained[rank], rank});
+      if (query.id ? snapshot.id[tree.node[rank]] == *query.id : collects[rank])
+        groups.push_back({1, retained[rank], rank});
     }
-    if (query.id && groups.empty()) return absl::InvalidArgumentError(absl::StrFormat("there is no object @%d", *query.id));
+    if (query.id && groups.empty())
+      return absl::InvalidArgumentError(absl::StrFormat("there is no object @%d", *query.id));
   } else {
     absl::flat_hash_map<size_t, size_t> positions;
     // By rank: whether the node or one of its dominators is a member, whose size then includes it.
@@ -65,27 +69,32 @@ absl::StatusOr<v1::HeapRetainers> FindRetainers(const Snapshot& snapshot, const 
       const bool member = sizes[node] > 0 && classes.NameOf(node) == query.class_name;
       counted[rank] = member || counted[tree.parent[rank]];
       if (!member) continue;
-      const auto [entry, is_new] = positions.try_emplace(LikenessOf(node, paths, classes), groups.size());
+      const auto [entry, is_new] =
+          positions.try_emplace(LikenessOf(node, paths, classes), groups.size());
       Group& group = is_new ? groups.emplace_back(Group{.largest = rank}) : groups[entry->second];
       ++group.count;
       if (!counted[tree.parent[rank]]) group.retained += retained[rank];
       if (retained[rank] > retained[group.largest]) group.largest = rank;
     }
     if (groups.empty()) {
-      return absl::InvalidArgumentError(
-          absl::StrFormat("there is no class \"%s\"; `leakfarm heap summary` lists them", query.class_name));
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "there is no class \"%s\"; `leakfarm heap summary` lists them", query.class_name));
     }
   }
 
-  const auto shown = groups.begin() + static_cast<ptrdiff_t>(std::min(groups.size(), query.at_most));
-  std::ranges::partial_sort(groups, shown, std::greater(), [](const Group& group) { return std::pair(group.retained, group.count); });
+  const auto shown =
+      groups.begin() + static_cast<ptrdiff_t>(std::min(groups.size(), query.at_most));
+  std::ranges::partial_sort(groups, shown, std::greater(), [](const Group& group) {
+    return std::pair(group.retained, group.count);
+  });
   v1::HeapRetainers result;
   for (const Group& group : std::ranges::subrange(groups.begin(), shown)) {
     v1::HeapRetainers::Group& row = *result.add_groups();
     row.set_count(group.count);
     row.set_retained_size(static_cast<double>(group.retained));
     row.set_id(snapshot.id[tree.node[group.largest]]);
-    for (v1::PathStep& step : paths.PathTo(tree.node[group.largest], classes)) *row.add_path() = std::move(step);
+    for (v1::PathStep& step : paths.PathTo(tree.node[group.largest], classes))
+      *row.add_path() = std::move(step);
   }
   return result;
 }

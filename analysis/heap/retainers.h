@@ -17,6 +17,7 @@ struct RetainerQuery {
 };
 
 // What keeps objects alive. InvalidArgument if there is no such class or id.
-absl::StatusOr<v1::HeapRetainers> FindRetainers(const Snapshot& snapshot, const RetainerQuery& query);
+absl::StatusOr<v1::HeapRetainers> FindRetainers(const Snapshot& snapshot,
+                                                const RetainerQuery& query);
 
 }  // namespace leakfarm::heap

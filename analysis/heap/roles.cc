@@ -17,12 +17,14 @@ Role RoleOfObject(absl::string_view name) {
 Role RoleOfNative(absl::string_view name) {
   const bool detached = absl::ConsumePrefix(&name, kDetachedPrefix);
   if (absl::StartsWith(name, "<") || name == "Text" || name == "Comment" || name == "ShadowRoot" ||
-      name == "DocumentFragment" || (absl::StartsWith(name, "HTML") && absl::EndsWith(name, "Element"))) {
+      name == "DocumentFragment" || name == "Element" ||
+      (absl::StartsWith(name, "HTML") && absl::EndsWith(name, "Element"))) {
     return detached ? Role::kDetachedDomNode : Role::kDomNode;
   }
   if (name == "system / JSArrayBufferData") return Role::kBufferData;
   absl::ConsumePrefix(&name, "blink::");
-  if (name == "EventListener" || name == "JSEventListener" || name == "JSEventHandler") return Role::kListener;
+  if (name == "EventListener" || name == "JSEventListener" || name == "JSEventHandler")
+    return Role::kListener;
   if (name == "DOMTimer") return Role::kTimer;
   return Role::kValue;
 }
@@ -39,7 +41,8 @@ bool IsScriptable(absl::string_view name) {
 
 Column<Role> RolesOf(const Snapshot& snapshot) {
   // A role depends on the type and name alone, so each name is looked at once.
-  std::vector<std::optional<Role>> of_object(snapshot.strings.size()), of_native(snapshot.strings.size());
+  std::vector<std::optional<Role>> of_object(snapshot.strings.size()),
+      of_native(snapshot.strings.size());
   Column<Role> roles(snapshot.node_count());
   for (NodeIndex node = 0; node < snapshot.node_count(); ++node) {
     switch (snapshot.type[node]) {

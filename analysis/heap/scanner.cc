@@ -28,8 +28,8 @@ void AppendUtf8(uint32_t code, std::string& out) {
 struct Scanner::Block {
   char* text() { return bytes.data() + kNumberTextPadding; }
 
-  Column<char> bytes{2 * kBlockBytes + 2 * kNumberTextPadding + 1};
-  Column<uint32_t> numbers{kBlockBytes + 128};
+  Column<char> bytes{2 * kBlockBytes + 2 * kNumberTextPadding + 1, Backing::kAsTouched};
+  Column<uint32_t> numbers{kBlockBytes + 128, Backing::kAsTouched};
   size_t size = 0;
   size_t commas = 0;
 };
@@ -39,7 +39,8 @@ void Scanner::Fail(const std::string& cause) const {
 }
 
 void Scanner::FailAtEnd() const {
-  throw Malformed{absl::StrFormat("the snapshot is cut off in its %s, after %d bytes", section_, bytes_read_)};
+  throw Malformed{
+      absl::StrFormat("the snapshot is cut off in its %s, after %d bytes", section_, bytes_read_)};
 }
 
 size_t Scanner::Read(char* buffer, size_t size) {
@@ -117,7 +118,8 @@ void Scanner::ReadEscape(std::string& out) {
     return;
   }
   uint32_t code = ReadHexUnit();
-  // V8 cuts long strings, also between the halves of a pair, which is why no JSON library does this.
+  // V8 cuts long strings, also between the halves of a pair, which is why no JSON library does
+  // this.
   while (code >= 0xD800 && code < 0xDC00) {
     while (buffer_.size() - position_ < 2 && Refill()) {
     }

@@ -53,8 +53,10 @@ Column<uint32_t> ShallowSizes(const Snapshot& snapshot) {
   const Column<NodeIndex> owners = FindOwners(snapshot, is_store);
   for (NodeIndex node = 0; node < snapshot.node_count(); ++node) {
     const NodeIndex owner = owners[node];
-    if (owner >= kShared || owner == kRoot || snapshot.type[owner] == NodeType::kSynthetic) continue;
-    sizes[owner] = std::min<uint64_t>(uint64_t{sizes[owner]} + std::exchange(sizes[node], 0), UINT32_MAX);
+    if (owner >= kShared || owner == kRoot || snapshot.type[owner] == NodeType::kSynthetic)
+      continue;
+    sizes[owner] =
+        std::min<uint64_t>(uint64_t{sizes[owner]} + std::exchange(sizes[node], 0), UINT32_MAX);
   }
   return sizes;
 }

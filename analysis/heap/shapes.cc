@@ -15,13 +15,15 @@ constexpr size_t kMaxNameLength = 120;
 // The length that JavaScript gives the text.
 size_t Utf16Length(absl::string_view text) {
   size_t length = 0;
-  for (const unsigned char byte : text) length += ((byte & 0xC0) != 0x80 ? 1 : 0) + (byte >= 0xF0 ? 1 : 0);
+  for (const unsigned char byte : text)
+    length += ((byte & 0xC0) != 0x80 ? 1 : 0) + (byte >= 0xF0 ? 1 : 0);
   return length;
 }
 
 std::string QuotedIfAmbiguous(absl::string_view property) {
   if (property.find_first_of(",'\"{}") == property.npos) return std::string(property);
-  return nlohmann::json(std::string(property)).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return nlohmann::json(std::string(property))
+      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 // Takes as many properties as fit in the name.
@@ -52,7 +54,8 @@ Shapes::Shapes(const Snapshot& snapshot) : snapshot_(snapshot) {
     if (snapshot.type[node] != NodeType::kObject || snapshot.NameOf(node) != "Object") continue;
     properties.clear();
     for (const EdgeIndex edge : snapshot.EdgesOf(node)) {
-      if (snapshot.edges[edge].type() == EdgeType::kProperty) properties.push_back(snapshot.edges[edge].name());
+      if (snapshot.edges[edge].type() == EdgeType::kProperty)
+        properties.push_back(snapshot.edges[edge].name());
     }
     if (shape == kNone || shapes_[shape].properties != properties) {
       if (const auto found = known.find(properties); found != known.end()) {
@@ -77,7 +80,8 @@ std::vector<Interface> Shapes::InferInterfaces() const {
   for (const Shape& shape : shapes_) {
     Interface interface = InterfaceOf(snapshot_, shape.properties);
     if (interface.properties.empty()) continue;
-    const auto [entry, is_new] = positions.try_emplace(std::move(interface.name), candidates.size());
+    const auto [entry, is_new] =
+        positions.try_emplace(std::move(interface.name), candidates.size());
     if (is_new) candidates.push_back({&shape});
     candidates[entry->second].objects += shape.objects;
   }
@@ -120,7 +124,8 @@ std::vector<uint32_t> Shapes::Match(const std::vector<Interface>& interfaces) co
     uint32_t best = kNone;
     for (const uint32_t property : present) {
       for (const uint32_t i : tried_for[property]) {
-        const bool better = best == kNone || std::pair(needs[i].size(), best) > std::pair(needs[best].size(), i);
+        const bool better =
+            best == kNone || std::pair(needs[i].size(), best) > std::pair(needs[best].size(), i);
         if (better && std::ranges::includes(present, needs[i])) best = i;
       }
     }

@@ -20,9 +20,27 @@ inline constexpr NodeIndex kRoot = 0;
 
 // The types that some rule names. A file's others follow them; see Snapshot::node_type_names.
 enum class NodeType : uint8_t {
-  kHidden, kArray, kString, kObject, kCode, kClosure, kRegExp, kNative, kSynthetic, kShape,
+  kHidden,
+  kArray,
+  kString,
+  kObject,
+  kCode,
+  kClosure,
+  kRegExp,
+  kNative,
+  kSynthetic,
+  kShape,
 };
-enum class EdgeType : uint8_t { kContext, kElement, kProperty, kInternal, kHidden, kShortcut, kWeak, kOther };
+enum class EdgeType : uint8_t {
+  kContext,
+  kElement,
+  kProperty,
+  kInternal,
+  kHidden,
+  kShortcut,
+  kWeak,
+  kOther
+};
 
 class Edge {
  public:
@@ -89,10 +107,22 @@ class StringTable {
 // A V8 heap snapshot as flat columns. Its node, edge and string indices are all in range.
 struct Snapshot {
   size_t node_count() const { return type.size(); }
-  auto EdgesOf(NodeIndex node) const { return std::views::iota(first_edge[node], first_edge[node + 1]); }
+  auto EdgesOf(NodeIndex node) const {
+    return std::views::iota(first_edge[node], first_edge[node + 1]);
+  }
   absl::string_view NameOf(NodeIndex node) const { return strings[name[node]]; }
   // Empty for a numbered edge.
-  absl::string_view NameOf(const Edge& edge) const { return edge.is_numbered() ? "" : strings[edge.name()]; }
+  absl::string_view NameOf(const Edge& edge) const {
+    return edge.is_numbered() ? "" : strings[edge.name()];
+  }
+  // Where the node's internal edge of this name leads, or kNone.
+  NodeIndex Follow(NodeIndex node, absl::string_view internal_edge) const {
+    for (const EdgeIndex index : EdgesOf(node)) {
+      const Edge edge = edges[index];
+      if (edge.type() == EdgeType::kInternal && NameOf(edge) == internal_edge) return edge.to();
+    }
+    return kNone;
+  }
 
   // By node.
   Column<NodeType> type;

@@ -24,15 +24,16 @@ Column<Subtree> InTreeOrder(const DominatorTree& tree) {
   order[0] = {0, std::exchange(cursor[0], 1) + 1};
   for (uint32_t rank = 1; rank < count; ++rank) {
     const uint32_t size = cursor[rank] + 1;
-    const uint32_t position = std::exchange(cursor[tree.parent[rank]], cursor[tree.parent[rank]] + size);
+    const uint32_t position =
+        std::exchange(cursor[tree.parent[rank]], cursor[tree.parent[rank]] + size);
     order[position] = {rank, size};
     cursor[rank] = position + 1;
   }
   return order;
 }
 
-std::vector<int32_t> NearestByClass(const Snapshot& snapshot, const WeakPairs& pairs, const Classes& classes,
-                                    const Column<uint32_t>& sizes) {
+std::vector<int32_t> NearestByClass(const Snapshot& snapshot, const WeakPairs& pairs,
+                                    const Classes& classes, const Column<uint32_t>& sizes) {
   const Column<int32_t> distances = Distances(snapshot, pairs);
   std::vector<int32_t> nearest(classes.all.size(), INT32_MAX);
   for (NodeIndex node = 0; node < snapshot.node_count(); ++node) {
@@ -63,7 +64,7 @@ std::vector<ClassTotal> TotalByClass(const Classes& classes, const Column<uint32
   return totals;
 }
 
-v1::HeapSummary Summarize(const Snapshot& snapshot) {
+v1::HeapSummary Summarize(Snapshot snapshot) {
   const WeakPairs pairs(snapshot);
   auto pending_tree = Meanwhile([&] { return BuildDominatorTree(snapshot, pairs); });
   auto pending_sizes = Meanwhile([&] { return ShallowSizes(snapshot); });
@@ -71,7 +72,9 @@ v1::HeapSummary Summarize(const Snapshot& snapshot) {
     const Shapes shapes(snapshot);
     return Classify(snapshot, shapes, shapes.InferInterfaces());
   }();
+  snapshot.locations = {};
   const Column<uint32_t> sizes = pending_sizes.get();
+  snapshot.self_size = {};
   auto pending_nearest = Meanwhile([&] { return NearestByClass(snapshot, pairs, classes, sizes); });
   const DominatorTree tree = pending_tree.get();
   const Column<uint64_t> retained = RetainedSizes(tree, sizes);
@@ -91,8 +94,9 @@ v1::HeapSummary Summarize(const Snapshot& snapshot) {
     row.set_retained_size(static_cast<double>(totals[index].retained_size));
     row.set_distance(nearest[index]);
   }
-  std::stable_sort(summary.mutable_classes()->pointer_begin(), summary.mutable_classes()->pointer_end(),
-                   [](const auto* a, const auto* b) { return a->retained_size() > b->retained_size(); });
+  std::stable_sort(
+      summary.mutable_classes()->pointer_begin(), summary.mutable_classes()->pointer_end(),
+      [](const auto* a, const auto* b) { return a->retained_size() > b->retained_size(); });
   return summary;
 }
 

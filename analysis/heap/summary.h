@@ -19,7 +19,7 @@ struct ClassTotal {
 std::vector<ClassTotal> TotalByClass(const Classes& classes, const Column<uint32_t>& sizes,
                                      const DominatorTree& tree, const Column<uint64_t>& retained);
 
-// DevTools' summary view, with the largest retained size first.
-v1::HeapSummary Summarize(const Snapshot& snapshot);
+// DevTools' summary view, with the largest retained size first. Frees `snapshot` as it goes.
+v1::HeapSummary Summarize(Snapshot snapshot);
 
 }  // namespace leakfarm::heap

@@ -34,7 +34,8 @@ class Walk {
       const NodeIndex node = queue_[done_];
       for (const EdgeIndex index : snapshot_.EdgesOf(node)) {
         const Edge edge = snapshot_.edges[index];
-        if (!reached_[edge.to()] && edge.type() != EdgeType::kWeak && follow(node, index)) Add(edge.to());
+        if (!reached_[edge.to()] && edge.type() != EdgeType::kWeak && follow(node, index))
+          Add(edge.to());
       }
     }
   }

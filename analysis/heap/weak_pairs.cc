@@ -18,7 +18,8 @@ WeakPairs::WeakPairs(const Snapshot& snapshot) : is_pair_name_(snapshot.strings.
     if (slot_digits == 0 || !absl::StartsWith(name, " / part of key (")) continue;
     const size_t table = name.rfind(kTable);
     uint32_t table_id = 0;
-    if (table == name.npos || !absl::SimpleAtoi(name.substr(table + kTable.size()), &table_id)) continue;
+    if (table == name.npos || !absl::SimpleAtoi(name.substr(table + kTable.size()), &table_id))
+      continue;
     is_pair_name_[index] = true;
     pairs_[index] = {numbers.try_emplace(name, numbers.size()).first->second, table_id};
   }

@@ -15,7 +15,8 @@ Chart ChartOf(const v1::FlowResult& flow, const v1::MetricResult& metric) {
   constexpr int kCurvesAtMost = 10;
   Chart chart = {.iterations = 1};
   std::vector<std::vector<Point>> curves;
-  for (int i = flow.measurements_size() - std::min(metric.runs_size(), kCurvesAtMost); i < flow.measurements_size(); ++i) {
+  for (int i = flow.measurements_size() - std::min(metric.runs_size(), kCurvesAtMost);
+       i < flow.measurements_size(); ++i) {
     std::vector<Point>& curve = curves.emplace_back(CurveOf(flow.measurements(i), metric.name()));
     const double baseline = curve[0].value;
     for (Point& point : curve) {
@@ -26,7 +27,8 @@ Chart ChartOf(const v1::FlowResult& flow, const v1::MetricResult& metric) {
     chart.iterations = std::max(chart.iterations, IterationsOf(flow.measurements(i)));
   }
   const double floor = FloorOf(metric.name(), flow.measurements(0).protocol().profile());
-  const Point allowed = {1.0 * chart.iterations, (metric.budgeted() ? metric.budget() : floor) * chart.iterations};
+  const Point allowed = {1.0 * chart.iterations,
+                         (metric.budgeted() ? metric.budget() : floor) * chart.iterations};
   chart.top = std::max({chart.top, allowed.value, floor});
 
   const auto points = [&](const std::vector<Point>& curve) {
@@ -50,7 +52,8 @@ std::string SparklineOf(const v1::FlowResult& flow, const v1::MetricResult& metr
   const auto [low, high] = std::ranges::minmax(points, {}, &Point::value);
   const double length = std::max(1.0, points.back().iteration);
   // At least what the least leak would gain, so that a few bytes stay flat.
-  const double height = std::max(high.value - low.value, FloorOf(metric.name(), run.protocol().profile()) * length);
+  const double height =
+      std::max(high.value - low.value, FloorOf(metric.name(), run.protocol().profile()) * length);
   std::string line;
   size_t at = 0;
   for (int cell = 0; cell < kWidth; ++cell) {

@@ -18,7 +18,8 @@ namespace leakfarm {
 
 Outcome OutcomeOf(const v1::FlowResult& flow, const v1::JobSpec& spec) {
   if (flow.verdict() == v1::VERDICT_FAILED) return {"ERROR", "not measured", Tone::kDoubtful};
-  if (flow.verdict() == v1::VERDICT_INCONCLUSIVE) return {"UNDECIDED", "undecided", Tone::kDoubtful};
+  if (flow.verdict() == v1::VERDICT_INCONCLUSIVE)
+    return {"UNDECIDED", "undecided", Tone::kDoubtful};
   if (!flow.passed()) return {"FAIL", "failed", Tone::kBad};
   if (!spec.has_calibrate()) return {"PASS", "passed", Tone::kGood};
   if (flow.verdict() == v1::VERDICT_LEAK) return {"LEAKS", "leaking", Tone::kDoubtful};
@@ -28,21 +29,27 @@ Outcome OutcomeOf(const v1::FlowResult& flow, const v1::JobSpec& spec) {
 std::string TallyOf(const v1::JobResult& result, const v1::JobSpec& spec) {
   std::map<std::string, int> tally;
   for (const v1::FlowResult& flow : result.flows()) ++tally[OutcomeOf(flow, spec).summary];
-  const auto format = [](std::string* out, const auto& entry) { absl::StrAppend(out, entry.second, " ", entry.first); };
-  return absl::StrCat(Count(result.flows_size(), "flow"), ": ", absl::StrJoin(tally, ", ", format), ".");
+  const auto format = [](std::string* out, const auto& entry) {
+    absl::StrAppend(out, entry.second, " ", entry.first);
+  };
+  return absl::StrCat(Count(result.flows_size(), "flow"), ": ", absl::StrJoin(tally, ", ", format),
+                      ".");
 }
 
 std::string FigureAndBudget(const v1::MetricResult& metric) {
-  return absl::StrFormat("%s (%s)", FormatAmount(metric.name(), metric.per_iteration()),
-                         metric.budgeted() ? "budget " + FormatAmount(metric.name(), metric.budget()) : "no budget");
+  return absl::StrFormat(
+      "%s (%s)", FormatAmount(metric.name(), metric.per_iteration()),
+      metric.budgeted() ? "budget " + FormatAmount(metric.name(), metric.budget()) : "no budget");
 }
 
 const v1::Measurement& TellingRun(const v1::FlowResult& flow, const v1::MetricResult& metric) {
   // A calibration's earlier trials had a shorter warm-up, and do not count.
   const auto counted = flow.measurements().end() - metric.runs_size();
-  return *std::ranges::max_element(counted, flow.measurements().end(), {}, [&](const v1::Measurement& run) {
-    return std::pair(JudgeMetric(run, metric.name()).verdict == metric.verdict(), IterationsOf(run));
-  });
+  return *std::ranges::max_element(
+      counted, flow.measurements().end(), {}, [&](const v1::Measurement& run) {
+        return std::pair(JudgeMetric(run, metric.name()).verdict == metric.verdict(),
+                         IterationsOf(run));
+      });
 }
 
 std::string ShapeOf(const v1::FlowResult& flow, const v1::MetricResult& metric) {
@@ -53,9 +60,12 @@ std::string ShapeOf(const v1::FlowResult& flow, const v1::MetricResult& metric) 
     if (metric.per_iteration() > FloorOf(metric.name(), run.protocol().profile()) / 4) {
       return "grows too little to count as a leak, over " + length;
     }
-    return FellAtRest(run, metric.name()) ? "stable: the growth goes once the page's timers have run" : "stable over " + length;
+    return FellAtRest(run, metric.name())
+               ? "stable: the growth goes once the page's timers have run"
+               : "stable over " + length;
   }
-  if (JudgeMetric(run, metric.name()).verdict != v1::VERDICT_INCONCLUSIVE) return "the runs disagree";
+  if (JudgeMetric(run, metric.name()).verdict != v1::VERDICT_INCONCLUSIVE)
+    return "the runs disagree";
   return absl::StrFormat("undecided: the time limit of %g s came after %s; raise time_limit",
                          run.protocol().time_limit_seconds(), length);
 }
@@ -69,7 +79,8 @@ std::vector<std::string> AuditNotes(const v1::FlowResult& flow) {
   }
   std::vector<std::string> notes;
   notes.reserve(errors.size() + warnings.size() + 1);
-  for (const auto& [message, count] : errors) notes.push_back(absl::StrFormat("page error, %s: %s", Count(count, "time"), message));
+  for (const auto& [message, count] : errors)
+    notes.push_back(absl::StrFormat("page error, %s: %s", Count(count, "time"), message));
   for (const std::string& warning : warnings) notes.push_back("warning: " + warning);
   if (!flow.explanation().error().empty()) {
     notes.push_back("the run that looks for the cause failed: " + flow.explanation().error());
@@ -83,12 +94,16 @@ std::string MethodOf(const v1::FlowResult& flow, const v1::Conditions& condition
   const v1::Measurement& run = TellingRun(flow, flow.metrics(0));
   const std::string flags = V8Flags(conditions.v8());
   std::string text = absl::StrFormat(
-      "%s in %s, each in a fresh renderer, with %s. After a warm-up of %d, the flow was repeated up to %d times, "
+      "%s in %s, each in a fresh renderer, with %s. After a warm-up of %d, the flow was repeated "
+      "up to %d times, "
       "with garbage collected before each sample. Figures are the sustained growth per iteration.",
-      Count(flow.metrics(0).runs_size(), "run"), DescribeBrowser(conditions.chrome_version(), conditions.mode()),
-      flags.empty() ? "stock V8" : "the V8 flags " + flags, run.protocol().warmup(), IterationsOf(run));
+      Count(flow.metrics(0).runs_size(), "run"),
+      DescribeBrowser(conditions.chrome_version(), conditions.mode()),
+      flags.empty() ? "stock V8" : "the V8 flags " + flags, run.protocol().warmup(),
+      IterationsOf(run));
   if (flow.explanation().iterations() > 0) {
-    absl::StrAppend(&text, " One more run took two heap snapshots, ", Count(flow.explanation().iterations(), "iteration"), " apart.");
+    absl::StrAppend(&text, " One more run took two heap snapshots, ",
+                    Count(flow.explanation().iterations(), "iteration"), " apart.");
   }
   return text;
 }
@@ -96,10 +111,12 @@ std::string MethodOf(const v1::FlowResult& flow, const v1::Conditions& condition
 std::string SensitivityOf(const v1::FlowResult& flow) {
   const v1::Protocol& protocol = flow.measurements().rbegin()->protocol();
   return absl::StrFormat(
-      "The smallest leak that this could have found is just over %s an iteration, or one DOM node or listener in %.0f "
+      "The smallest leak that this could have found is just over %s an iteration, or one DOM node "
+      "or listener in %.0f "
       "iterations, if it first shows within %d.",
       FormatAmount(kJsHeapBytes, FloorOf(kJsHeapBytes, protocol.profile())),
-      std::min<double>(protocol.iterations(), 1 / FloorOf(kDomNodes, protocol.profile())), protocol.iterations());
+      std::min<double>(protocol.iterations(), 1 / FloorOf(kDomNodes, protocol.profile())),
+      protocol.iterations());
 }
 
 std::string DescribeStep(const v1::Step& step) {
@@ -118,7 +135,8 @@ std::string DescribeStep(const v1::Step& step) {
 }
 
 std::string DescribeConstructor(const v1::Explanation::Constructor& constructor) {
-  return absl::StrCat(constructor.name(), " ", FormatAmount(kJsHeapBytes, constructor.retained_size()));
+  return absl::StrCat(OneLine(constructor.name(), 32), " ",
+                      FormatAmount(kJsHeapBytes, constructor.retained_size()));
 }
 
 std::string FolderOf(const std::string& flow) {

@@ -25,6 +25,7 @@ struct Fact {
 std::vector<Fact> FactsOf(const v1::Finding& finding);
 
 // The first `at_most` findings as numbered paragraphs.
-std::vector<std::string> FindingLines(const google::protobuf::RepeatedPtrField<v1::Finding>& findings, size_t at_most);
+std::vector<std::string> FindingLines(
+    const google::protobuf::RepeatedPtrField<v1::Finding>& findings, size_t at_most);
 
 }  // namespace leakfarm

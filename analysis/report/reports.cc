@@ -33,7 +33,9 @@ std::string HtmlReport(const v1::JobSpec& spec, const v1::JobResult& result) {
   // What needs attention comes first.
   std::vector<int> order(result.flows_size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int position) { return OutcomeOf(result.flows(position), spec).tone; });
+  std::ranges::stable_sort(order, std::greater(), [&](int position) {
+    return OutcomeOf(result.flows(position), spec).tone;
+  });
   Template flow(kFlowHtml);
   std::string flows;
   for (const int position : order) flows += flow.render(FlowView(spec, result, position));

@@ -36,7 +36,8 @@ Object MetricView(const v1::FlowResult& flow, const v1::MetricResult& metric) {
       {"figure", amount(metric.per_iteration())},
       {"budget", metric.budgeted() ? amount(metric.budget()) : "none"},
       {"budgeted", metric.budgeted()},
-      {"runs", absl::StrJoin(metric.runs(), ", ", [&](std::string* out, double run) { *out += amount(run); })},
+      {"runs", absl::StrJoin(metric.runs(), ", ",
+                             [&](std::string* out, double run) { *out += amount(run); })},
       {"shape", ShapeOf(flow, metric)},
       {"tone", ToneName(metric.passed() ? Tone::kGood : Tone::kBad)},
       {"charted", metric.name() == kJsHeapBytes || metric.per_iteration() > 0},
@@ -49,15 +50,21 @@ Object MetricView(const v1::FlowResult& flow, const v1::MetricResult& metric) {
 }
 
 Object FindingView(const v1::Finding& finding) {
-  Object view = {{"summary", finding.summary()}, {"growth", FormatGrowth(finding)}, {"path_text", FormatPath(finding.path())}};
-  SetList(view, "facts", FactsOf(finding), [](const Fact& fact) { return Object{{"label", fact.label}, {"text", fact.text}}; });
+  Object view = {{"summary", finding.summary()},
+                 {"growth", FormatGrowth(finding)},
+                 {"path_text", FormatPath(finding.path())}};
+  SetList(view, "facts", FactsOf(finding),
+          [](const Fact& fact) { return Object{{"label", fact.label}, {"text", fact.text}}; });
   int position = 0;
   SetList(view, "path", finding.path(), [&](const v1::PathStep& step) {
-    return Object{{"edge", step.edge()},
-                  {"object", step.times() > 1 ? absl::StrFormat("%s (×%d)", step.object(), step.times()) : step.object()},
-                  {"is_holder", position++ == finding.holder_step()}};
+    return Object{
+        {"edge", step.edge()},
+        {"object", step.times() > 1 ? absl::StrFormat("%s (×%d)", step.object(), step.times())
+                                    : step.object()},
+        {"is_holder", position++ == finding.holder_step()}};
   });
-  SetList(view, "stack", finding.grows_at().empty() ? finding.allocated_at() : finding.grows_at(), FormatLocation);
+  SetList(view, "stack", finding.grows_at().empty() ? finding.allocated_at() : finding.grows_at(),
+          FormatLocation);
   return view;
 }
 
@@ -77,7 +84,8 @@ View JobView(const v1::JobSpec& spec, const v1::JobResult& result) {
                 {"tally", TallyOf(result, spec)},
                 {"command", spec.has_calibrate() ? "calibrate" : "check"},
                 {"profile", ProfileName(result.profile())},
-                {"browser", DescribeBrowser(result.conditions().chrome_version(), result.conditions().mode())},
+                {"browser",
+                 DescribeBrowser(result.conditions().chrome_version(), result.conditions().mode())},
                 {"version", kVersion}};
 }
 
@@ -109,14 +117,16 @@ View FlowView(const v1::JobSpec& spec, const v1::JobResult& result, int position
   }
   SetList(view, "setup", definition.setup(), DescribeStep);
   SetList(view, "steps", definition.steps(), DescribeStep);
-  SetList(view, "metrics", flow.metrics(), [&](const v1::MetricResult& metric) { return MetricView(flow, metric); });
+  SetList(view, "metrics", flow.metrics(),
+          [&](const v1::MetricResult& metric) { return MetricView(flow, metric); });
   SetList(view, "findings", flow.findings(), FindingView);
   SetList(view, "notes", AuditNotes(flow), [](const std::string& note) { return note; });
-  SetList(view, "constructors", flow.explanation().constructors(), [](const v1::Explanation::Constructor& grown) {
-    return Object{{"class", grown.name()},
-                  {"count", FormatAmount(kDomNodes, grown.count())},
-                  {"size", FormatAmount(kJsHeapBytes, grown.retained_size())}};
-  });
+  SetList(view, "constructors", flow.explanation().constructors(),
+          [](const v1::Explanation::Constructor& grown) {
+            return Object{{"class", grown.name()},
+                          {"count", FormatAmount(kDomNodes, grown.count())},
+                          {"size", FormatAmount(kJsHeapBytes, grown.retained_size())}};
+          });
   return view;
 }
 

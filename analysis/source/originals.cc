@@ -11,7 +11,8 @@ void FindAssignment(v1::Finding& finding, std::vector<v1::SourceLocation>& funct
                     const ScriptFinder& find_script) {
   for (const v1::SourceLocation& function : finding.allocated_at()) {
     const Script* script = find_script(function);
-    const auto place = script == nullptr ? std::nullopt : script->FindAssignment(finding.holder_name(), function);
+    const auto place =
+        script == nullptr ? std::nullopt : script->FindAssignment(finding.holder_name(), function);
     if (!place) continue;
     *finding.add_grows_at() = *place;
     function_starts = {function};
@@ -34,7 +35,8 @@ void RestoreHandler(v1::Finding& finding, const ScriptFinder& find_script) {
   v1::Finding::Listener& listener = *finding.mutable_listener();
   const Script* script = find_script(listener.handler_location());
   if (script == nullptr) return;
-  *listener.mutable_handler_location() = script->Original(listener.handler_location(), listener.handler_location());
+  *listener.mutable_handler_location() =
+      script->Original(listener.handler_location(), listener.handler_location());
   if (listener.handler_location().function().empty()) return;
   const std::string name = listener.handler_location().function() + "()";
   absl::StrReplaceAll({{" " + listener.handler(), " " + name}}, finding.mutable_holder());
@@ -55,7 +57,9 @@ void RestoreOriginals(v1::Finding& finding, std::vector<v1::SourceLocation> func
     v1::SourceLocation& place = *finding.mutable_grows_at(i);
     const Script* script = find_script(place);
     if (script == nullptr) continue;
-    if (i == 0) Rename(std::string(finding.holder_name()), script->OriginalName(finding.holder_name(), place), finding);
+    if (i == 0)
+      Rename(std::string(finding.holder_name()), script->OriginalName(finding.holder_name(), place),
+             finding);
     place = script->Original(place, function_starts.at(i));
   }
   for (v1::SourceLocation& place : *finding.mutable_allocated_at()) {

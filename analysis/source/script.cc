@@ -29,16 +29,22 @@ std::string ShortPath(std::string url) {
 }  // namespace
 
 std::string ResolveReference(const std::string& base, const std::string& reference) {
-  static const RE2 kScheme("^[a-zA-Z][a-zA-Z0-9+.-]*:"), kParts(R"(^((?:([a-z]+:)//[^/?#]*)?)([^?#]*))");
+  static const RE2 kScheme("^[a-zA-Z][a-zA-Z0-9+.-]*:"),
+      kParts(R"(^((?:([a-z]+:)//[^/?#]*)?)([^?#]*))");
   if (RE2::PartialMatch(reference, kScheme)) return reference;
   std::string origin, scheme, path;
   RE2::PartialMatch(base, kParts, &origin, &scheme, &path);
   if (absl::StartsWith(reference, "//")) return scheme + reference;
-  return origin + (("/" / std::filesystem::path(path)).parent_path() / reference).lexically_normal().string();
+  return origin + (("/" / std::filesystem::path(path)).parent_path() / reference)
+                      .lexically_normal()
+                      .string();
 }
 
 Script::Script(const ScriptText& text, std::optional<SourceMap> map, std::string map_url)
-    : url_(text.url), start_(text.line, text.column), map_(std::move(map)), map_url_(std::move(map_url)) {
+    : url_(text.url),
+      start_(text.line, text.column),
+      map_(std::move(map)),
+      map_url_(std::move(map_url)) {
   for (const unsigned char byte : text.source) {
     if (byte < 0x80) units_ += static_cast<char>(byte);
     if (byte >= 0xC0) units_.append(byte >= 0xF0 ? 2 : 1, '_');
@@ -62,7 +68,8 @@ size_t Script::OffsetOf(const v1::SourceLocation& place) const {
   return std::min(units_.size(), line_starts_[line] + column);
 }
 
-v1::SourceLocation Script::Original(const v1::SourceLocation& place, const v1::SourceLocation& function_start) const {
+v1::SourceLocation Script::Original(const v1::SourceLocation& place,
+                                    const v1::SourceLocation& function_start) const {
   v1::SourceLocation original = place;
   original.clear_script_id();
   original.set_owner(v1::SourceLocation::OWNER_APP);
@@ -84,7 +91,8 @@ v1::SourceLocation Script::Original(const v1::SourceLocation& place, const v1::S
   return original;
 }
 
-std::string Script::OriginalName(const std::string& identifier, const v1::SourceLocation& place) const {
+std::string Script::OriginalName(const std::string& identifier,
+                                 const v1::SourceLocation& place) const {
   const size_t offset = OffsetOf(place);
   const auto stands_at = [&](size_t at) {
     const size_t end = at + identifier.size();
@@ -104,8 +112,8 @@ std::string Script::OriginalName(const std::string& identifier, const v1::Source
   return identifier;
 }
 
-std::optional<v1::SourceLocation> Script::FindAssignment(const std::string& variable,
-                                                         const v1::SourceLocation& function_start) const {
+std::optional<v1::SourceLocation> Script::FindAssignment(
+    const std::string& variable, const v1::SourceLocation& function_start) const {
   // The function ends at the brace that closes its body, or where an arrow's expression does.
   const size_t begin = OffsetOf(function_start);
   size_t end = begin;
@@ -118,7 +126,8 @@ std::optional<v1::SourceLocation> Script::FindAssignment(const std::string& vari
   }
   const RE2 assignment(absl::StrCat(R"([^\w$.]()", RE2::QuoteMeta(variable), R"()\s*\+?=[^=>])"));
   re2::StringPiece found;
-  if (!RE2::PartialMatch(re2::StringPiece(units_).substr(begin, end - begin), assignment, &found)) return std::nullopt;
+  if (!RE2::PartialMatch(re2::StringPiece(units_).substr(begin, end - begin), assignment, &found))
+    return std::nullopt;
   const auto [line, column] = PositionAt(found.data() - units_.data());
   v1::SourceLocation place = function_start;
   place.set_line(line + start_.first + 1);

@@ -31,7 +31,8 @@ class Script {
 
   // The original file, line and function of a place in this script, and whose code that is.
   // `function_start` is the place at which its function begins.
-  v1::SourceLocation Original(const v1::SourceLocation& place, const v1::SourceLocation& function_start) const;
+  v1::SourceLocation Original(const v1::SourceLocation& place,
+                              const v1::SourceLocation& function_start) const;
 
   // The original name of an identifier that stands close to `place`; else the identifier itself.
   std::string OriginalName(const std::string& identifier, const v1::SourceLocation& place) const;

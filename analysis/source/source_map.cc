@@ -24,7 +24,8 @@ int Checked(int64_t value, int64_t limit = kMaxPosition) {
 
 // Takes one signed number, in base 64 with five bits a digit, from the front of `text`.
 int64_t TakeNumber(absl::string_view& text) {
-  constexpr absl::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  constexpr absl::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   int64_t bits = 0;
   for (int shift = 0; !text.empty() && shift <= 30; shift += 5) {
     const size_t digit = kDigits.find(text[0]);
@@ -47,7 +48,8 @@ class SourceMapReader {
   void Add(const Json& json, int line, int column) {
     if (json.contains("sections")) {
       for (const Json& section : json["sections"]) {
-        const int down = Checked(section.at("offset").at("line")), right = Checked(section.at("offset").at("column"));
+        const int down = Checked(section.at("offset").at("line")),
+                  right = Checked(section.at("offset").at("column"));
         // Code between sections belongs to none.
         const SourceMap::Segment& start = map_.segments_.emplace_back(
             SourceMap::Segment{Checked(line + down), Checked(down == 0 ? column + right : right)});
@@ -58,15 +60,18 @@ class SourceMapReader {
     const size_t first_source = map_.sources_.size(), first_name = map_.names_.size();
     AddSources(json);
     for (const Json& name : json.value("names", Json::array())) map_.names_.push_back(name);
-    AddMappings(json.at("mappings").get_ref<const std::string&>(), line, column, first_source, first_name);
+    AddMappings(json.at("mappings").get_ref<const std::string&>(), line, column, first_source,
+                first_name);
   }
 
  private:
   void AddSources(const Json& json) {
     const size_t first = map_.sources_.size();
-    std::string root = json.contains("sourceRoot") && json["sourceRoot"].is_string() ? json["sourceRoot"] : "";
+    std::string root =
+        json.contains("sourceRoot") && json["sourceRoot"].is_string() ? json["sourceRoot"] : "";
     if (!root.empty() && !absl::EndsWith(root, "/")) root += '/';
-    for (const Json& path : json.at("sources")) map_.sources_.push_back({root + (path.is_string() ? path.get<std::string>() : "")});
+    for (const Json& path : json.at("sources"))
+      map_.sources_.push_back({root + (path.is_string() ? path.get<std::string>() : "")});
     for (const char* key : {"ignoreList", "x_google_ignoreList"}) {
       for (const size_t index : json.value(key, Json::array())) {
         if (index < map_.sources_.size() - first) map_.sources_[first + index].ignored = true;
@@ -74,14 +79,17 @@ class SourceMapReader {
     }
   }
 
-  void AddMappings(absl::string_view mappings, int line, int column, size_t first_source, size_t first_name) {
+  void AddMappings(absl::string_view mappings, int line, int column, size_t first_source,
+                   size_t first_name) {
     // Each field is a change from the last. Only the generated column starts again on each line.
-    std::array<int64_t, 5> fields = {column, static_cast<int64_t>(first_source), 0, 0, static_cast<int64_t>(first_name)};
+    std::array<int64_t, 5> fields = {column, static_cast<int64_t>(first_source), 0, 0,
+                                     static_cast<int64_t>(first_name)};
     for (const absl::string_view row : absl::StrSplit(mappings, ';')) {
       for (absl::string_view text : absl::StrSplit(row, ',', absl::SkipEmpty())) {
         size_t count = 0;
         for (; !text.empty() && count < fields.size(); ++count) fields[count] += TakeNumber(text);
-        SourceMap::Segment& segment = map_.segments_.emplace_back(SourceMap::Segment{line, Checked(fields[0])});
+        SourceMap::Segment& segment =
+            map_.segments_.emplace_back(SourceMap::Segment{line, Checked(fields[0])});
         if (count < 4) continue;
         segment.source = Checked(fields[1], std::ssize(map_.sources_));
         segment.source_line = Checked(fields[2]);
@@ -104,7 +112,9 @@ std::optional<SourceMap> SourceMap::Parse(absl::string_view json) try {
   };
   SourceMap map;
   SourceMapReader(map).Add(Json::parse(json.begin(), json.end(), wanted), 0, 0);
-  std::ranges::stable_sort(map.segments_, {}, [](const Segment& segment) { return std::pair(segment.line, segment.column); });
+  std::ranges::stable_sort(map.segments_, {}, [](const Segment& segment) {
+    return std::pair(segment.line, segment.column);
+  });
   return map;
 } catch (const Json::exception&) {
   return std::nullopt;
@@ -113,13 +123,15 @@ std::optional<SourceMap> SourceMap::Parse(absl::string_view json) try {
 }
 
 std::optional<SourceMap::Origin> SourceMap::Find(int line, int column) const {
-  const auto after = std::ranges::upper_bound(segments_, std::pair(line, column), {},
-                                              [](const Segment& segment) { return std::pair(segment.line, segment.column); });
+  const auto after = std::ranges::upper_bound(
+      segments_, std::pair(line, column), {},
+      [](const Segment& segment) { return std::pair(segment.line, segment.column); });
   if (after == segments_.begin()) return std::nullopt;
   const Segment& segment = *std::prev(after);
   if (segment.line != line || segment.source < 0) return std::nullopt;
   const bool named = segment.name >= 0 && segment.column == column;
-  return Origin{&sources_[segment.source], segment.source_line, segment.source_column, named ? names_[segment.name] : ""};
+  return Origin{&sources_[segment.source], segment.source_line, segment.source_column,
+                named ? names_[segment.name] : ""};
 }
 
 }  // namespace leakfarm

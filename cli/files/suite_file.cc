@@ -109,13 +109,15 @@ absl::StatusOr<SuiteFile> ReadSuite(const fs::path& file, const std::string& bas
   if (!base_url.empty()) suite.mutable_site()->set_base_url(base_url);
   RETURN_IF_ERROR(ReadYaml(file, [&](const YamlValue& document) {
     const fs::path folder = fs::canonical(fs::absolute(file).parent_path());
-    const YamlFields fields = document.Fields({"project", "chrome", "serve", "source_maps", "flows"});
+    const YamlFields fields =
+        document.Fields({"project", "chrome", "serve", "source_maps", "flows"});
     const YamlValue* project = fields.Find("project");
     suite.set_project(project != nullptr ? project->Text() : "default");
     if (const auto* chrome = fields.Find("chrome")) ReadChrome(*chrome, *suite.mutable_chrome());
     if (const auto* serve = fields.Find("serve"))
       ReadServe(*serve, folder, base_url.empty(), result);
-    if (const auto* maps = fields.Find("source_maps")) result.source_maps = ReadFolder(*maps, folder);
+    if (const auto* maps = fields.Find("source_maps"))
+      result.source_maps = ReadFolder(*maps, folder);
 
     const YamlValue& flows = fields.Require("flows");
     const std::vector<YamlValue> items = flows.List();

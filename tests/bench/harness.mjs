@@ -29,6 +29,13 @@ export async function run([program, ...parameters], { code = 0, env = {} } = {})
   return { seconds: (performance.now() - start) / 1000, out, peakBytes };
 }
 
+// The same with the exact peak, which polling would miss in a short run.
+export async function runMetered(command) {
+  const meter = join(scratch, 'peak');
+  const result = await run(['/usr/bin/time', '--format=%M', `--output=${meter}`, ...command]);
+  return { ...result, peakBytes: 1024 * readFileSync(meter, 'utf8') };
+}
+
 // The median of each contender's results. They take turns, so that a slow spell hits all alike.
 export async function race(contenders, rounds = 5) {
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
@@ -47,5 +54,5 @@ export function report(what, figure, met = true) {
 export function reportRatio(what, ours, theirs, least) {
   const times = `${ours.toFixed(2)} s against ${theirs.toFixed(2)} s`;
   const target = least ? `, at least ${least}x` : '';
-  report(what, `${(theirs / ours).toFixed(1)}x (${times})${target}`, !least || theirs / ours >= least);
+  report(what, `${(theirs / ours).toPrecision(2)}x (${times})${target}`, !least || theirs / ours >= least);
 }
