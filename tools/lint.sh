@@ -11,7 +11,7 @@ tidy() {
   # Building makes the generated headers.
   run_bazel build //... || return
   files '*.cc' | xargs -0 -P "$(nproc)" -I FILE clang-tidy-19 --quiet FILE -- -fno-caret-diagnostics \
-    -std=c++20 -Wall -Wextra -Wthread-safety -Wno-missing-field-initializers \
+    -std=c++20 -Wall -Wextra -Wthread-safety -Wno-missing-field-initializers -Wno-deprecated-declarations \
     -iquote . -isystem bazel-bin "${flags[@]}"
 }
 

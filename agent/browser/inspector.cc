@@ -88,9 +88,7 @@ void PageInspector::Describe(v1::Finding& finding) {
 Inspector::StackReader PageInspector::Watch(const v1::Finding& finding) {
   const Json holder = ObjectOf(finding.holder_id()), item = ObjectOf(finding.item_id());
   const bool by_function = finding.has_listener();
-  std::string function = kProbeScript;
-  function.erase(function.rfind(';'));
-  const Json reader = Call(function, by_function ? item : holder,
+  const Json reader = Call(kProbeScript, by_function ? item : holder,
                            {{{"value", v1::Finding::Kind_Name(finding.kind())}},
                             {{"value", finding.holder_name()}},
                             by_function ? Json::object() : holder,

@@ -1,5 +1,5 @@
 // Watches a holder in the page's own world, to learn which statement adds to it. This changes the
-// page's prototypes, so it runs only after the last snapshot. The file's value is the function.
+// page's prototypes, so it runs only after the last snapshot.
 
 /**
  * A place in a script, and where its function begins. Lines and columns count from 1.
@@ -7,6 +7,7 @@
  *            startLine: number, startColumn: number}} Frame
  */
 
+/* exported watch */
 /**
  * @param {string} kind A Finding.Kind.
  * @param {string} name The property, for KIND_VARIABLE.
@@ -14,7 +15,7 @@
  * @param {any} item One of the leaked objects.
  * @returns {() => Frame[]} The commonest stack among the additions that have stayed.
  */
-(function watch(kind, name, holder, item) {
+function watch(kind, name, holder, item) {
   const ADDITIONS_AT_MOST = 2000;
   /** @type {{stack: string, stays: () => boolean}[]} */
   const additions = [];
@@ -70,7 +71,13 @@
   } else if (kind === 'KIND_VARIABLE') {
     let value = holder[name];
     if (Object.getOwnPropertyDescriptor(holder, name)?.writable) {
-      Reflect.defineProperty(holder, name, { get: () => value, set: (next) => (record(), (value = next)) });
+      Reflect.defineProperty(holder, name, {
+        get: () => value,
+        set(next) {
+          record();
+          value = next;
+        },
+      });
     }
   } else if ([Map, Set, WeakMap, WeakSet].some((type) => holder instanceof type)) {
     /** @param {any} self @param {any[]} values */
@@ -95,4 +102,4 @@
     const [commonest] = Object.entries(counts).sort((a, b) => b[1] - a[1]);
     return commonest?.[1] ? JSON.parse(commonest[0]) : [];
   };
-});
+}

@@ -70,7 +70,10 @@ module(
 
 module(
     name = "weak_pairs",
-    deps = [":snapshot"],
+    deps = [
+        ":snapshot",
+        "@system//:re2",
+    ],
 )
 
 module(

@@ -139,33 +139,23 @@ class Builder {
     }
   }
 
-  template <typename Visit>
-  void ForEachCountingEdge(const std::vector<NodeIndex>& nodes, Visit visit) const {
-    for (const NodeIndex node : nodes) {
+  // First the subgraphs of the nodes that nothing retains. What is left hangs from the root one by
+  // one, and retains nothing.
+  void AdoptUnreached() {
+    const auto counts = [this](NodeIndex from, Edge edge) { return Counts(from, edge); };
+    std::vector<bool> retained(count_);
+    for (NodeIndex node = 0; node < count_; ++node) {
+      if (marks_[node] != kUnseen) continue;
       for (const EdgeIndex index : snapshot_.EdgesOf(node)) {
-        if (Counts(node, snapshot_.edges[index])) visit(node, snapshot_.edges[index].to(), index);
+        if (counts(node, snapshot_.edges[index])) retained[snapshot_.edges[index].to()] = true;
       }
     }
-  }
-
-  // First the subgraphs of the nodes that nothing retains, then the rest one by one.
-  void AdoptUnreached() {
-    std::vector<NodeIndex> unreached;
     for (NodeIndex node = 0; node < count_; ++node) {
-      if (marks_[node] == kUnseen) unreached.push_back(node);
+      if (marks_[node] == kUnseen && !retained[node]) SearchFrom(node, counts);
     }
-    std::vector<bool> retained(count_);
-    ForEachCountingEdge(unreached,
-                        [&](NodeIndex, NodeIndex to, EdgeIndex) { retained[to] = true; });
-    for (const NodeIndex node : unreached) {
-      if (!retained[node])
-        SearchFrom(node, [this](NodeIndex from, Edge edge) { return Counts(from, edge); });
+    for (NodeIndex node = 0; node < count_; ++node) {
+      if (marks_[node] == kUnseen) Rank(node, 0);
     }
-    std::erase_if(unreached, [&](NodeIndex node) { return marks_[node] != kUnseen; });
-    for (const NodeIndex node : unreached) Rank(node, 0);
-    ForEachCountingEdge(unreached, [&](NodeIndex from, NodeIndex to, EdgeIndex index) {
-      NoteEdge(marks_[from] - kRanked, marks_[to] - kRanked, index);
-    });
   }
 
   // The late edges' sources, grouped by their targets. A rank's group ends at `late_ends_`.

@@ -48,19 +48,21 @@ Graph CountingEdges(const SyntheticHeap& heap) {
   for (int node = 0; node < std::ssize(strong); ++node) {
     if (!retained.contains(node)) counting[0].push_back(node);
   }
+  const std::set<int> reached = Reach(counting, 0);
+  for (int node = 0; node < std::ssize(strong); ++node) {
+    if (reached.contains(node)) continue;
+    counting[node].clear();
+    counting[0].push_back(node);
+  }
   return counting;
 }
 
 TEST(Dominators, AreWhatEveryPathPassesThrough) {
   std::mt19937 random(1);
-  int compared = 0;
   for (int trial = 0; trial < 1500; ++trial) {
     const SyntheticHeap heap = SyntheticHeap::Random(random, 4 + trial % 60);
     const Snapshot snapshot = heap.Parsed();
     const Graph graph = CountingEdges(heap);
-    // A cycle that nothing reaches has no dominators to compare with.
-    if (Reach(graph, 0).size() < graph.size()) continue;
-    ++compared;
     const DominatorTree tree = BuildDominatorTree(snapshot, WeakPairs(snapshot));
     const Column<uint64_t> retained = RetainedSizes(tree, snapshot.self_size);
     for (uint32_t rank = 1; rank < graph.size(); ++rank) {
@@ -76,17 +78,6 @@ TEST(Dominators, AreWhatEveryPathPassesThrough) {
       ASSERT_EQ(retained[rank], freed);
     }
   }
-  EXPECT_GT(compared, 1000);
-}
-
-TEST(Dominators, CycleThatNothingRetainsHangsFromTheRoot) {
-  SyntheticHeap heap;
-  const int first = heap.Add("object", "A", 8);
-  heap.Link(heap.AddUnder(first, "next", "B"), "property", "next", first);
-  const Snapshot snapshot = heap.Parsed();
-  const DominatorTree tree = BuildDominatorTree(snapshot, WeakPairs(snapshot));
-  EXPECT_EQ(std::ranges::count(tree.parent, 0), 4);
-  EXPECT_EQ(RetainedSizes(tree, snapshot.self_size)[0], 16 + 8 + 16);
 }
 
 }  // namespace

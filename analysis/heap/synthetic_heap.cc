@@ -64,7 +64,7 @@ SyntheticHeap SyntheticHeap::Random(std::mt19937& random, int objects) {
     // Often the newest, so that there are long chains too.
     const int owner = random() % 2 == 0 ? any_object() : static_cast<int>(heap.objects.size()) - 1;
     heap.Link(
-        owner, "property", any(kLabels),
+        owner, random() % 12 == 0 ? "weak" : "property", any(kLabels),
         heap.Add(random() % 2 == 0 ? "object" : any(NodeTypes()), any(kNames), random() % 5 * 8));
     heap.objects.back().detachedness = static_cast<int>(random() % 3);
   }

@@ -27,7 +27,7 @@ struct SyntheticHeap {
 
   // The root, and as object 1 a global object.
   SyntheticHeap();
-  // Every kind of node and edge, joined at random, with each object reachable.
+  // Every kind of node and edge, joined at random.
   static SyntheticHeap Random(std::mt19937& random, int objects);
 
   int Add(const std::string& type, const std::string& name, uint32_t size);
