@@ -81,7 +81,8 @@ class Attachment {
   std::optional<Task> NextTask(size_t slot, const std::stop_token& quit) {
     std::unique_lock lock(tasks_mutex_);
     const auto my_turn = [&] {
-      return !tasks_.empty() && std::ranges::find(busy_, false) == busy_.begin() + slot;
+      return !tasks_.empty() &&
+             std::cmp_equal(std::ranges::find(busy_, false) - busy_.begin(), slot);
     };
     if (!tasks_changed_.wait(lock, quit, my_turn) || quit.stop_requested()) return std::nullopt;
     Task task = std::move(tasks_.front());

@@ -71,13 +71,17 @@ std::vector<Stack> WatchHolders(Repeater& repeater, const v1::Measurement& run, 
   const auto waiting = [&] {
     return std::ranges::any_of(readers, [](const auto& reader) { return reader != nullptr; });
   };
-  for (; iterations > 0 && waiting() && repeater.IterateTo(repeater.iteration() + 1).ok();
-       --iterations) {
+  const auto read = [&] {
     for (size_t i = 0; i < readers.size(); ++i) {
       if (readers[i] != nullptr) stacks[i] = readers[i]();
       if (!stacks[i].empty()) readers[i] = nullptr;
     }
-  }
+  };
+  for (int i = 0; i < iterations && waiting() && repeater.IterateTo(repeater.iteration() + 1).ok();
+       ++i)
+    read();
+  // The addition may be on a timer, which the iterations have outrun.
+  if (iterations > 0 && waiting() && repeater.target()->TakeRestedSample().ok()) read();
   return stacks;
 }
 

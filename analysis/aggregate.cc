@@ -27,12 +27,11 @@ v1::MetricResult AggregateMetric(const std::string& name, std::span<const v1::Me
   const auto count = [&](v1::Verdict verdict) {
     return static_cast<size_t>(std::ranges::count(std::span(verdicts).last(deciding), verdict));
   };
-  const bool out_of_time = count(v1::VERDICT_INCONCLUSIVE) > 0;
-  const bool below_floor = spread.mean <= FloorOf(name, runs[0].protocol().profile());
-  if (2 * count(v1::VERDICT_LEAK) > deciding) {
-    metric.set_verdict(v1::VERDICT_LEAK);
+  const bool above_floor = spread.mean > FloorOf(name, runs[0].protocol().profile());
+  if (2 * count(v1::VERDICT_LEAK) <= deciding && count(v1::VERDICT_INCONCLUSIVE) > 0) {
+    metric.set_verdict(v1::VERDICT_INCONCLUSIVE);
   } else {
-    metric.set_verdict(below_floor && !out_of_time ? v1::VERDICT_STABLE : v1::VERDICT_INCONCLUSIVE);
+    metric.set_verdict(above_floor ? v1::VERDICT_LEAK : v1::VERDICT_STABLE);
   }
 
   if (budget == nullptr) {

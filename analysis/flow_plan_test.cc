@@ -81,6 +81,15 @@ TEST(Check, FiveMoreRunsDecideAfterOneOverBudget) {
   EXPECT_FALSE(Check(Leaking(1049), &budget).confirmed());
 }
 
+TEST(Check, TheMeanDecidesWhenConfirmingRunsDisagree) {
+  const v1::Budget budget = Calibrate(Leaking(0)).new_budget();
+  const v1::FlowResult result =
+      Check(Leaking([run = 0]() mutable { return ++run <= 2 ? 1000 : 0; }), &budget);
+  EXPECT_FALSE(result.passed());
+  EXPECT_EQ(result.verdict(), v1::VERDICT_LEAK);
+  EXPECT_DOUBLE_EQ(result.metrics(0).per_iteration(), 200);
+}
+
 TEST(Check, RunThatFailedOrRanOutOfTimeNeverPasses) {
   const v1::Budget budget = Calibrate(Leaking(1000)).new_budget();
   const RunMaker fails = [](const v1::Protocol&) {

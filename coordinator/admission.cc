@@ -79,7 +79,7 @@ absl::StatusOr<v1::Conditions> Admit(const v1::JobSpec& spec, std::span<const v1
     return conditions;
   };
   // The version that the budgets hold for, and of those the one with the most slots.
-  const v1::Conditions conditions = pinned_to(
+  v1::Conditions conditions = pinned_to(
       std::ranges::max_element(slots_by_version, {}, [&](const auto& entry) {
         return std::pair(spec.has_check() && CheckBudgets(spec, pinned_to(entry.first)).ok(),
                          entry.second);

@@ -1,5 +1,7 @@
 #include "coordinator/dispatcher.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "analysis/conditions.h"
 #include "analysis/flow_plan.h"
@@ -15,6 +17,12 @@ v1::Measurement MachineFault(const std::string& message) {
   measurement.mutable_failure()->set_message(message);
   measurement.mutable_failure()->set_machine_fault(true);
   return measurement;
+}
+
+bool HasSamples(const v1::Measurement& run) {
+  return !run.series().empty() && std::ranges::all_of(run.series(), [](const v1::Series& series) {
+    return !series.values().empty() && series.values_size() == series.iterations_size();
+  });
 }
 
 v1::JobEvent FlowEnded(v1::FlowResult result) {
@@ -150,7 +158,7 @@ void Dispatcher::Report(AgentId agent, v1::AgentMessage::Report report) {
   std::optional<Run> run = scheduler_.Release(agent, report.lease_id());
   if (!run) return;
   v1::Measurement& measurement = *report.mutable_measurement();
-  if (!measurement.has_failure() && measurement.series().empty() && !run->protocol.has_explain()) {
+  if (!measurement.has_failure() && !run->protocol.has_explain() && !HasSamples(measurement)) {
     measurement = MachineFault("the agent reported no samples");
   }
   measurement.set_agent(agents_.at(agent).name);

@@ -59,6 +59,7 @@ TEST_F(Findings, EachKindOfHolderIsNamedWithItsLine) {
   const std::vector<Case> cases = {
       {"steady", "variable \"chain\" holds more and more", "chain = { next"},
       {"toastAndLeak", "variable \"chain\" holds more and more", "chain = { next"},
+      {"deferred", "Array \"list\" keeps growing", "deferred: "},
       {"staircase", "Array \"list\" keeps growing", "list.push(clicks)"},
       {"buffer", "Array \"list\" keeps growing", "new ArrayBuffer"},
       {"dictionary", "Object \"dictionary\" keeps growing", "dictionary[`"},

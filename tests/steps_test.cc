@@ -115,6 +115,14 @@ TEST_F(Steps, PageErrorsAndIdleWaitsAreReported) {
                                  HasSubstr("\"#typo\" was never seen"), Not(HasSubstr("\x1b"))));
 }
 
+TEST_F(Steps, ElementThatStaysEmptyIsAMarker) {
+  WriteSuite(
+      "  - {name: a, url: /steps.html, step_timeout: 1s, steps: [press: a, wait_for: '#marker']}");
+  Process check = Run({"check"});
+  EXPECT_EQ(check.code(), 0);
+  EXPECT_THAT(check.out(), HasSubstr("\"#marker\" stayed empty"));
+}
+
 TEST_F(Steps, SecretsStayOnTheAgent) {
   const std::string submit =
       "type: {selector: '#password', text: '${SECRET_PASSWORD}'}, press: Enter";

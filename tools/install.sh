@@ -72,7 +72,7 @@ need_compiler() {
   need_bazel
 }
 
-need_browser() { need_debian_packages chromium chromium-headless-shell xvfb; }
+need_browser() { need_debian_packages chromium chromium-headless-shell chromium-sandbox xvfb; }
 
 # Puts a major version of Node in $tools/nodejs-VERSION/bin. Debian 12's own is 18.
 install_node() {

@@ -24,6 +24,8 @@ var driver = (() => {
   let lastBox = '';
   /** The `wait_gone` selectors that have matched nothing so far. @type {Set<string>} */
   const neverSeen = new Set();
+  /** The `wait_for` selectors whose element stays empty. @type {Set<string>} */
+  const markers = new Set();
   /** The fields that have been typed into since the last sample. @type {Set<Element>} */
   const edited = new Set();
 
@@ -31,11 +33,16 @@ var driver = (() => {
     mutated = true;
   }).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 
+  /** An element with its labels, a click on which is a click on it. @param {Element} element */
+  function reachOf(element) {
+    return [element, ...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  }
+
   /** @param {Event} event */
   function audit(event) {
     if (!expected || !event.isTrusted) return;
     if (expected.outcome === 'none' && event.type === expected.type) {
-      const hit = !expected.element || event.composedPath().includes(expected.element);
+      const hit = !expected.element || reachOf(expected.element).some((target) => event.composedPath().includes(target));
       expected.outcome = hit ? 'hit' : 'missed';
     }
     // The page changed after we aimed. Swallow the click, so that the agent can try again.
@@ -57,18 +64,39 @@ var driver = (() => {
     expected = { element, type, outcome: 'none' };
   }
 
-  /** @param {Element} element @returns {boolean} */
-  function isShown(element) {
+  /** Whether it takes up room, itself or through a child. @param {Element} element @returns {boolean} */
+  function hasSize(element) {
     const style = getComputedStyle(element);
-    if (style.display === 'contents') return [...element.children].some(isShown);
-    if (!element.checkVisibility({ visibilityProperty: true })) return false;
-    const { width, height } = element.getBoundingClientRect();
-    return (width > 0 && height > 0) || style.overflow === 'visible';
+    if (style.display !== 'contents') {
+      if (!element.checkVisibility({ visibilityProperty: true })) return false;
+      const { width, height } = element.getBoundingClientRect();
+      if (width > 0 && height > 0) return true;
+      if (style.overflow !== 'visible') return false;
+    }
+    return [...element.children, ...(element.shadowRoot?.children ?? [])].some(hasSize);
+  }
+
+  /** Whether it has faded out, or slid to where no scrolling reaches. @param {Element} element */
+  function isPutAway(element) {
+    const { display, position } = getComputedStyle(element);
+    if (display === 'contents') return false;
+    if (!element.checkVisibility({ opacityProperty: true })) return true;
+    const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+    const outside = right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
+    return position === 'fixed' && width > 0 && height > 0 && outside;
   }
 
   /** @param {string} selector */
-  function firstShown(selector) {
-    return [...document.querySelectorAll(selector)].find(isShown);
+  function anyVisible(selector) {
+    /** @param {Element} element */
+    const isVisible = (element) =>
+      hasSize(element) || (markers.has(selector) && element.checkVisibility({ visibilityProperty: true }));
+    return [...document.querySelectorAll(selector)].some((element) => isVisible(element) && !isPutAway(element));
+  }
+
+  /** @param {string} selector @returns {Readiness} */
+  function absence(selector) {
+    return { waiting: document.querySelector(selector) ? 'stayed hidden' : 'did not appear' };
   }
 
   /** @param {Element} element */
@@ -84,9 +112,9 @@ var driver = (() => {
    * @returns {Readiness}
    */
   function withElement(selector, use) {
-    const element = firstShown(selector);
-    if (element) return use(element);
-    return { waiting: document.querySelector(selector) ? 'stayed hidden' : 'did not appear' };
+    // A transparent one will do: styled checkboxes are made of those.
+    const element = [...document.querySelectorAll(selector)].find(hasSize);
+    return element ? use(element) : absence(selector);
   }
 
   /** @param {Element} element */
@@ -130,7 +158,7 @@ var driver = (() => {
       if (width <= 0 || height <= 0) continue;
       const point = { x: left + width / 2, y: top + height / 2 };
       const topmost = document.elementFromPoint(point.x, point.y);
-      if (element.contains(topmost)) return point;
+      if (reachOf(element).some((target) => target.contains(topmost))) return point;
       if (topmost) waiting = `stayed covered by ${describe(topmost)}`;
     }
     return { waiting };
@@ -173,10 +201,19 @@ var driver = (() => {
     resolve: (reference) => new URL(reference, location.href).href,
 
     /** @param {string} selector @returns {Readiness} */
-    shown: (selector) => withElement(selector, () => ({})),
+    shown: (selector) => (anyVisible(selector) ? {} : absence(selector)),
+
+    /**
+     * From now on, counts the selector's matches as visible even without a size. Tells whether any is.
+     * @param {string} selector
+     */
+    acceptMarker(selector) {
+      markers.add(selector);
+      return anyVisible(selector);
+    },
 
     /** @param {string} selector @returns {Readiness} */
-    gone: (selector) => (firstShown(selector) ? { waiting: 'did not go away' } : {}),
+    gone: (selector) => (anyVisible(selector) ? { waiting: 'did not go away' } : {}),
 
     /** @param {string} selector @returns {Readiness} */
     reveal: (selector) => withElement(selector, (element) => (scrollTo(element), {})),
@@ -224,6 +261,8 @@ var driver = (() => {
         const host = /** @type {HTMLElement} */ (element);
         if (!isField && !host.isContentEditable) throw `${describe(element)} is not a text field`;
         if (isField && element.readOnly) return { waiting: 'stayed read-only' };
+        // A date or time field starts at its first part only when it gets the focus anew.
+        if (isField && /^(date|time|month|week)/.test(element.type)) element.blur();
         const refusal = focus(host);
         if (refusal) return refusal;
         if (isField) element.select();

@@ -78,6 +78,7 @@ class PageTarget final : public Target {
       if (playing_ != nullptr) run.mutable_failure()->set_line(playing_->line());
       return;
     }
+    for (const std::string& warning : player_.warnings()) run.add_warnings(warning);
     for (const Json& selector : tab_->Drive("neverSeen").value_or(Json::array())) {
       run.add_warnings(absl::StrFormat("wait_gone: \"%s\" was never seen, so it proves nothing",
                                        selector.get<std::string>()));

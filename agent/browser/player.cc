@@ -39,7 +39,7 @@ absl::Status Player::Play(const v1::Step& step) {
     case v1::Step::kScroll:
       return Scroll(step.scroll());
     case v1::Step::kWaitFor:
-      return WaitForDriver("shown", step.wait_for());
+      return WaitFor(step.wait_for());
     case v1::Step::kWaitGone:
       return WaitForDriver("gone", step.wait_gone());
     case v1::Step::kWaitUntil:
@@ -107,9 +107,21 @@ absl::Status Player::WaitForDriver(const std::string& method, const std::string&
   return Wait(Quoted(selector), [&] { return tab_.Drive(method, Json::array({selector})); });
 }
 
+// An empty element may be a list that is about to be filled, so it gets the whole timeout. If it
+// stays empty it is a marker, which is not waited for again.
+absl::Status Player::WaitFor(const std::string& selector) {
+  absl::Status shown = WaitForDriver("shown", selector);
+  if (!absl::IsDeadlineExceeded(shown) ||
+      tab_.Drive("acceptMarker", Json::array({selector})).value_or(false) == false)
+    return shown;
+  warnings_.push_back(absl::StrCat("wait_for: ", Quoted(selector),
+                                   " stayed empty, so only its presence was waited for"));
+  return absl::OkStatus();
+}
+
 absl::Status Player::Act(const std::string& method, const Json& arguments, Input input) {
-  const std::string subject =
-      arguments.empty() || arguments[0] == "" ? "the page" : Quoted(arguments[0]);
+  const std::string selector = arguments.empty() ? "" : arguments[0];
+  const std::string subject = selector.empty() ? "the page" : Quoted(selector);
   RETURN_IF_ERROR(Poll(subject, [&]() -> absl::StatusOr<Json> {
                     ASSIGN_OR_RETURN(Json readiness, tab_.Drive(method, arguments));
                     if (readiness.contains("waiting")) return readiness;

@@ -30,6 +30,8 @@ class Player {
   // Renders frames until the page stops changing, or a few if it never does.
   absl::Status Settle();
 
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
   // Yields an object, which has a `waiting` reason until the step can go on.
   using Probe = absl::FunctionRef<absl::StatusOr<Json>()>;
@@ -42,6 +44,7 @@ class Player {
   // Waits until driver.js's `method` is ready, sends `input`, and checks that it arrived.
   absl::Status Act(const std::string& method, const Json& arguments, Input input);
 
+  absl::Status WaitFor(const std::string& selector);
   absl::Status Click(const std::string& selector, int times);
   absl::Status Hover(const std::string& selector);
   absl::Status Scroll(const v1::Step::Scroll& scroll);
@@ -62,6 +65,7 @@ class Player {
 
   Tab& tab_;
   const absl::Duration step_timeout_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace leakfarm

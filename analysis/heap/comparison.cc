@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/container/flat_hash_map.h"
 #include "analysis/heap/findings.h"
@@ -102,6 +103,7 @@ v1::HeapDiff Comparison::Diff() const {
 
 std::vector<v1::Explanation::Constructor> Comparison::GrownConstructors(size_t at_most) const {
   std::map<std::string, v1::Explanation::Constructor> by_name;
+  std::set<std::string> of_browser;
   for (const auto& [side, sign] : {std::pair{&baseline_, -1.0}, {&final_, 1.0}}) {
     const DominatorTree tree = BuildDominatorTree(side->snapshot, WeakPairs(side->snapshot));
     const std::vector<ClassTotal> totals =
@@ -109,10 +111,12 @@ std::vector<v1::Explanation::Constructor> Comparison::GrownConstructors(size_t a
     const Column<Role> roles = RolesOf(side->snapshot);
     std::vector<bool> visible(totals.size());
     for (NodeIndex node = 0; node < roles.size(); ++node) {
+      if (!IsVisible(roles[node])) continue;
+      const bool native = side->snapshot.type[node] == NodeType::kNative && !IsDomNode(roles[node]);
       // Chrome's own timing records look like the page's objects, but no script has them.
-      const bool in_script = side->snapshot.type[node] != NodeType::kNative ||
-                             IsDomNode(roles[node]) || side->snapshot.Follow(node, "map") != kNone;
-      if (IsVisible(roles[node]) && in_script) visible[side->classes.of_node[node]] = true;
+      if (native && side->snapshot.Follow(node, "map") == kNone) continue;
+      visible[side->classes.of_node[node]] = true;
+      if (native) of_browser.emplace(PlainName(side->classes.NameOf(node)));
     }
     for (ClassIndex index = 0; index < totals.size(); ++index) {
       if (!visible[index]) continue;
@@ -127,7 +131,9 @@ std::vector<v1::Explanation::Constructor> Comparison::GrownConstructors(size_t a
   std::vector<v1::Explanation::Constructor> grown;
   for (auto& [name, constructor] : by_name) {
     constructor.set_name(OneLine(name));
-    if (constructor.retained_size() > 0) grown.push_back(constructor);
+    // Nor do the objects that merely hold those records count, such as `performance`.
+    if (constructor.retained_size() > 0 && (constructor.count() > 0 || !of_browser.contains(name)))
+      grown.push_back(constructor);
   }
   double most = 0;
   for (const auto& row : grown) most = std::max(most, row.retained_size());

@@ -136,7 +136,7 @@ class Writer {
   }
 
   std::string NameOf(const Holder& holder) const {
-    const std::string owner = tree_.Describe(holder.owner, classes_);
+    std::string owner = tree_.Describe(holder.owner, classes_);
     const std::string item =
         holder.example == kNone ? "" : tree_.Describe(holder.example, classes_);
     switch (KindOf(holder)) {

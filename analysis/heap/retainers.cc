@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/hash/hash.h"
 #include "absl/strings/str_format.h"
 #include "analysis/heap/dominators.h"
@@ -16,27 +17,50 @@ namespace {
 struct Group {
   uint32_t count = 0;
   uint64_t retained = 0;
+  // A rank.
   uint32_t largest = 0;
 };
 
-// By rank: whether memory collects at the node. Its owners only pass one child's size on.
-std::vector<bool> CollectionPoints(const DominatorTree& tree, const Column<uint64_t>& retained,
-                                   const PathTree& paths) {
-  std::vector<bool> collects(retained.size());
+// The objects at which memory collects. Their owners only pass one child's size on.
+std::vector<Group> CollectionPoints(const DominatorTree& tree, const Column<uint64_t>& retained,
+                                    const PathTree& paths) {
+  std::vector<Group> points;
   Column<uint64_t> heaviest_below(retained.size());
-  for (size_t rank = retained.size() - 1; rank > 0; --rank) {
+  for (uint32_t rank = retained.size() - 1; rank > 0; --rank) {
     const bool visible = IsVisible(paths.role(tree.node[rank]));
-    collects[rank] = visible && 10 * heaviest_below[rank] < 7 * retained[rank];
+    if (visible && 10 * heaviest_below[rank] < 7 * retained[rank])
+      points.push_back({1, retained[rank], rank});
     uint64_t& above = heaviest_below[tree.parent[rank]];
     above = std::max(above, visible ? retained[rank] : heaviest_below[rank]);
   }
-  return collects;
+  return points;
 }
 
 // Objects are held alike if they have one class and the last two hops to them read the same.
 size_t LikenessOf(NodeIndex node, const PathTree& paths, const Classes& classes) {
   const PathTree::Hop last = paths.HopTo(node), before = paths.HopTo(last.from);
   return absl::HashOf(classes.of_node[node], last.label, classes.of_node[last.from], before.label);
+}
+
+std::vector<Group> GroupMembers(absl::FunctionRef<bool(NodeIndex)> is_member,
+                                const DominatorTree& tree, const Column<uint64_t>& retained,
+                                const PathTree& paths, const Classes& classes) {
+  std::vector<Group> groups;
+  absl::flat_hash_map<size_t, size_t> positions;
+  // By rank: whether the node or one of its dominators is a member, whose size then includes it.
+  std::vector<bool> counted(retained.size());
+  for (uint32_t rank = 1; rank < retained.size(); ++rank) {
+    const bool member = is_member(tree.node[rank]);
+    counted[rank] = member || counted[tree.parent[rank]];
+    if (!member) continue;
+    const auto [entry, is_new] =
+        positions.try_emplace(LikenessOf(tree.node[rank], paths, classes), groups.size());
+    Group& group = is_new ? groups.emplace_back(Group{.largest = rank}) : groups[entry->second];
+    ++group.count;
+    if (!counted[tree.parent[rank]]) group.retained += retained[rank];
+    if (retained[rank] > retained[group.largest]) group.largest = rank;
+  }
+  return groups;
 }
 
 }  // namespace
@@ -52,34 +76,24 @@ absl::StatusOr<v1::HeapRetainers> FindRetainers(const Snapshot& snapshot,
   const Column<uint64_t> retained = RetainedSizes(tree, sizes);
 
   std::vector<Group> groups;
-  if (query.class_name.empty()) {
-    const std::vector<bool> collects = CollectionPoints(tree, retained, paths);
-    for (uint32_t rank = 0; rank < retained.size(); ++rank) {
-      if (query.id ? snapshot.id[tree.node[rank]] == *query.id : collects[rank])
-        groups.push_back({1, retained[rank], rank});
-    }
-    if (query.id && groups.empty())
-      return absl::InvalidArgumentError(absl::StrFormat("there is no object @%d", *query.id));
-  } else {
-    absl::flat_hash_map<size_t, size_t> positions;
-    // By rank: whether the node or one of its dominators is a member, whose size then includes it.
-    std::vector<bool> counted(retained.size());
-    for (uint32_t rank = 1; rank < retained.size(); ++rank) {
-      const NodeIndex node = tree.node[rank];
-      const bool member = sizes[node] > 0 && classes.NameOf(node) == query.class_name;
-      counted[rank] = member || counted[tree.parent[rank]];
-      if (!member) continue;
-      const auto [entry, is_new] =
-          positions.try_emplace(LikenessOf(node, paths, classes), groups.size());
-      Group& group = is_new ? groups.emplace_back(Group{.largest = rank}) : groups[entry->second];
-      ++group.count;
-      if (!counted[tree.parent[rank]]) group.retained += retained[rank];
-      if (retained[rank] > retained[group.largest]) group.largest = rank;
-    }
+  if (!query.class_name.empty()) {
+    const auto is_member = [&](NodeIndex node) {
+      return sizes[node] > 0 && classes.NameOf(node) == query.class_name;
+    };
+    groups = GroupMembers(is_member, tree, retained, paths, classes);
     if (groups.empty()) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "there is no class \"%s\"; `leakfarm heap summary` lists them", query.class_name));
     }
+  } else if (query.id) {
+    const auto* node =
+        std::ranges::find(tree.node, *query.id, [&](NodeIndex at) { return snapshot.id[at]; });
+    if (node == tree.node.end())
+      return absl::InvalidArgumentError(absl::StrFormat("there is no object @%d", *query.id));
+    const auto rank = static_cast<uint32_t>(node - tree.node.begin());
+    groups.push_back({1, retained[rank], rank});
+  } else {
+    groups = CollectionPoints(tree, retained, paths);
   }
 
   const auto shown =

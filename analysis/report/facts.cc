@@ -64,8 +64,6 @@ std::string ShapeOf(const v1::FlowResult& flow, const v1::MetricResult& metric) 
                ? "stable: the growth goes once the page's timers have run"
                : "stable over " + length;
   }
-  if (JudgeMetric(run, metric.name()).verdict != v1::VERDICT_INCONCLUSIVE)
-    return "the runs disagree";
   return absl::StrFormat("undecided: the time limit of %g s came after %s; raise time_limit",
                          run.protocol().time_limit_seconds(), length);
 }

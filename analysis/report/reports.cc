@@ -17,8 +17,8 @@ using Template = kainjow::mustache::mustache;
 
 std::string EscapeMarkdown(const std::string& text) {
   static const RE2 kLineBreak(R"(\s*\n\s*)");
-  // Within a word, "_" is plain. "@", "://" and "www." would mention somebody or make a link.
-  static const RE2 kSpecial(R"([\\`*\[\]<>|&~$#!@]|\b_|_\b|^[-+=]|://)");
+  // Within a word, "_" is plain. "@", "#1", "://" and "www." would make links.
+  static const RE2 kSpecial(R"([\\`*\[\]<>|&~$!@]|#(?:\d|\s|$)|\b_|_\b|^[-+=]|://)");
   static const RE2 kBareLink(R"((?i)(www)\.)");
   std::string escaped = text;
   RE2::GlobalReplace(&escaped, kLineBreak, " ");
@@ -48,7 +48,11 @@ std::string HtmlReport(const v1::JobSpec& spec, const v1::JobResult& result) {
 std::string MarkdownReport(const v1::JobSpec& spec, const v1::JobResult& result, int position) {
   Template report(kFlowMarkdown);
   report.set_custom_escape(EscapeMarkdown);
-  return report.render(FlowView(spec, result, position));
+  // Sections that are left out leave their blank lines behind.
+  static const RE2 kBlankLines(R"(\n{3,})");
+  std::string text = report.render(FlowView(spec, result, position));
+  RE2::GlobalReplace(&text, kBlankLines, "\n\n");
+  return text.substr(text.find('#'));
 }
 
 }  // namespace leakfarm

@@ -20,7 +20,7 @@ void SetList(Object& object, const std::string& name, const Items& items, ViewOf
   kainjow::mustache::list list;
   for (const auto& item : items) list.emplace_back(view(item));
   object["has_" + name] = !list.empty();
-  object[name] = std::move(list);
+  object[name] = list;
 }
 
 std::string ToneName(Tone tone) {

@@ -76,7 +76,7 @@ v1::Budget ReadBudget(const YamlValue& value) {
 
 // A limit typed by hand may have more than three figures, and keeps them.
 std::string FormatLimit(const v1::MetricBudget& metric) {
-  const std::string brief = FormatAmount(metric.metric(), metric.limit());
+  std::string brief = FormatAmount(metric.metric(), metric.limit());
   if (ParseAmount(metric.metric(), brief).value_or(-1) == metric.limit()) return brief;
   return absl::StrFormat("%.15g", metric.limit());
 }

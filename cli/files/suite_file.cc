@@ -54,7 +54,7 @@ void ReadServe(const YamlValue& value, const fs::path& suite_folder, bool used, 
 }
 
 std::string ReadUrl(const YamlValue& value, const v1::Site& site) {
-  const std::string url = value.Text();
+  std::string url = value.Text();
   if (site.has_base_url()) return WithoutOrigin(url);
   if (!IsFullUrl(url) && site.source_case() == v1::Site::SOURCE_NOT_SET) {
     value.Fail(absl::StrFormat(
