@@ -179,6 +179,14 @@ var driver = (() => {
   }
 
   return {
+    /**
+     * Where frames come on demand, the page is idle only in what is left of one that it took part
+     * in. Without this, a `requestIdleCallback` that just missed its turn would never get another.
+     */
+    joinEveryFrame: function join() {
+      requestAnimationFrame(join);
+    },
+
     /** Resolves in the next frame. */
     frame: () => new Promise((resolve) => requestAnimationFrame(() => resolve(null))),
 

@@ -55,14 +55,16 @@ class PageTarget final : public Target {
 
   absl::StatusOr<Sample> TakeRestedSample() override {
     // First at the pace of the page's requests. A request that never ends would stop that clock.
-    for (const char* policy : {"pauseIfNetworkFetchesPending", "advance"}) {
+    for (const auto& [policy, timeout] :
+         {std::pair{"pauseIfNetworkFetchesPending", absl::Seconds(1)},
+          {"advance", absl::Seconds(20)}}) {
       const int spent = tab_->state().time_budgets_spent;
       tab_->Send("Emulation.setVirtualTimePolicy", {{"policy", policy},
                                                     {"budget", absl::ToDoubleMilliseconds(kRest)},
                                                     {"maxVirtualTimeTaskStarvationCount", 100}});
-      ASSIGN_OR_RETURN(const bool rested,
-                       tab_->WaitFor([&] { return tab_->state().time_budgets_spent > spent; },
-                                     absl::Seconds(1)));
+      ASSIGN_OR_RETURN(
+          const bool rested,
+          tab_->WaitFor([&] { return tab_->state().time_budgets_spent > spent; }, timeout));
       if (rested) break;
     }
     return Collect();

@@ -145,9 +145,10 @@ absl::Status Tab::InstallDriver() {
   ASSIGN_OR_RETURN(Json world, Call("Page.createIsolatedWorld",
                                     {{"frameId", state_.frame}, {"worldName", "leakfarm"}}));
   driver_context_ = world.at("executionContextId");
+  const std::string script =
+      absl::StrCat(kDriverScript, chrome_.draws_on_demand() ? "driver.joinEveryFrame();" : "");
   RETURN_IF_ERROR(
-      Call("Runtime.evaluate", {{"expression", kDriverScript}, {"contextId", driver_context_}})
-          .status());
+      Call("Runtime.evaluate", {{"expression", script}, {"contextId", driver_context_}}).status());
   driver_document_ = document;
   return absl::OkStatus();
 }
