@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "analysis/aggregate.h"
 #include "analysis/budget.h"
@@ -24,7 +25,7 @@ constexpr std::array kTrialLengths = {10, 20, 50};
 FlowPlan PlanCheck(const FlowTask& task, Runs runs, v1::FlowResult result) {
   const v1::Protocol protocol = ProtocolFor(task.flow, task.job.profile(), task.budget);
   const int first_runs = std::max(1, task.job.runs());
-  if (runs.empty()) return MoreRuns{first_runs, protocol};
+  if (runs.empty()) return MoreRuns(first_runs, protocol);
 
   result.set_confirmed(std::ssize(runs) > first_runs);
   Aggregate(runs, result.confirmed() ? kConfirmingRuns : first_runs, task.budget, result);
@@ -33,7 +34,7 @@ FlowPlan PlanCheck(const FlowTask& task, Runs runs, v1::FlowResult result) {
     return metric.budgeted() && !metric.passed() && metric.verdict() != v1::VERDICT_INCONCLUSIVE;
   });
   if (over_budget && !result.confirmed())
-    return MoreRuns{kConfirmingRuns, ConfirmingProtocol(runs[0], result)};
+    return MoreRuns(kConfirmingRuns, ConfirmingProtocol(runs[0], result));
   return result;
 }
 
@@ -78,28 +79,41 @@ v1::Budget NewBudget(const FlowTask& task, const v1::Protocol& protocol,
   return budget;
 }
 
-// Long trial runs go first, one at a time, until the warm-up is long enough. The last of them is
-// the first of the runs that make the budget.
+v1::Protocol TrialProtocol(v1::Protocol protocol) {
+  protocol.set_iterations(std::max(protocol.iterations(), kTrialLengths.back()));
+  protocol.set_horizon(std::max(protocol.horizon(), protocol.iterations()));
+  return protocol;
+}
+
+bool Leaks(const v1::Measurement& run) { return AnyMetricIs(run, v1::VERDICT_LEAK); }
+
+// A long trial run goes first, and again until the warm-up is long enough. The last trial is one of
+// the runs that make the budget. The first has some others beside it, since it is usually the last.
 FlowPlan PlanCalibration(const FlowTask& task, Runs runs, v1::FlowResult result) {
+  const int wanted = task.job.runs() > 0 ? task.job.runs() : kCalibrationRuns;
   v1::Protocol protocol = ProtocolFor(task.flow, task.job.profile(), nullptr);
-  v1::Protocol trial_protocol;
-  for (;; runs = runs.subspan(1)) {
-    trial_protocol = protocol;
-    trial_protocol.set_iterations(std::max(protocol.iterations(), kTrialLengths.back()));
-    trial_protocol.set_horizon(std::max(protocol.horizon(), trial_protocol.iterations()));
-    if (runs.empty()) return MoreRuns{1, trial_protocol};
-    const v1::WarmupTrial& trial = *result.add_warmup_trials() = TrialOf(runs[0]);
+  Runs batch;
+  for (size_t size = 1 + (wanted - 1) / 2;; runs = runs.subspan(std::exchange(size, 1))) {
+    if (runs.empty()) {
+      MoreRuns more(size, protocol);
+      more[0] = TrialProtocol(protocol);
+      return more;
+    }
+    batch = runs.first(size);
+    const v1::WarmupTrial& trial = *result.add_warmup_trials() = TrialOf(*std::ranges::max_element(
+        batch, {}, [](const v1::Measurement& run) { return run.protocol().iterations(); }));
     if (!trial.falling() || result.warmup_trials_size() > kLongerWarmupsAtMost) break;
     protocol.set_warmup(std::max(10, 2 * protocol.warmup()));
   }
-  // A shorter run could end before growth that is rare or starts late, and read 0.
-  if (AnyMetricIs(runs[0], v1::VERDICT_LEAK)) protocol = trial_protocol;
-
-  const int wanted = task.job.runs() > 0 ? task.job.runs() : kCalibrationRuns;
-  const int missing = wanted - static_cast<int>(runs.size());
-  if (missing > 0 && !AnyMetricIs(runs[0], v1::VERDICT_INCONCLUSIVE)) {
-    return MoreRuns{missing, protocol};
+  // A shorter run can end before growth that is rare or starts late, and read 0.
+  if (std::ranges::any_of(batch, Leaks)) {
+    protocol = TrialProtocol(protocol);
+    if (!std::ranges::all_of(batch, Leaks)) runs = runs.subspan(batch.size());
   }
+
+  const int missing = wanted - static_cast<int>(runs.size());
+  if (missing > 0 && (runs.empty() || !AnyMetricIs(runs[0], v1::VERDICT_INCONCLUSIVE)))
+    return MoreRuns(missing, protocol);
   Aggregate(runs, runs.size(), nullptr, result);
   if (std::ranges::count(result.metrics(), v1::VERDICT_INCONCLUSIVE, &v1::MetricResult::verdict)) {
     result.set_verdict(v1::VERDICT_INCONCLUSIVE);
@@ -137,7 +151,7 @@ FlowPlan PlanFlow(const FlowTask& task, Runs runs) {
   FlowPlan plan = PlanMeasuring(task, explained ? runs.first(runs.size() - 1) : runs);
   auto* result = std::get_if<v1::FlowResult>(&plan);
   if (result == nullptr || !NeedsExplaining(task, *result)) return plan;
-  if (!explained) return MoreRuns{1, ExplainingProtocol(runs)};
+  if (!explained) return MoreRuns(1, ExplainingProtocol(runs));
   AddExplanation(runs.back(), *result);
   return plan;
 }

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "proto/job.pb.h"
 #include "proto/result.pb.h"
@@ -20,10 +21,7 @@ struct FlowTask {
   std::string date;
 };
 
-struct MoreRuns {
-  int count = 0;
-  v1::Protocol protocol;
-};
+using MoreRuns = std::vector<v1::Protocol>;
 
 // Decides what a flow needs after `runs`: more runs, or nothing, and then it gives the result
 // (without its `measurements`). Call it first with no runs, then whenever all that it asked for

@@ -44,8 +44,8 @@ v1::FlowResult Play(v1::JobSpec job, const v1::Budget* budget, const RunMaker& m
   for (;;) {
     FlowPlan plan = PlanFlow({job, flow, budget, conditions, "2027-01-01"}, runs);
     if (auto* result = std::get_if<v1::FlowResult>(&plan)) return *result;
-    const auto& more = std::get<MoreRuns>(plan);
-    for (int i = 0; i < more.count; ++i) runs.push_back(make_run(more.protocol));
+    for (const v1::Protocol& protocol : std::get<MoreRuns>(plan))
+      runs.push_back(make_run(protocol));
   }
 }
 

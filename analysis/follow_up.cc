@@ -1,7 +1,9 @@
 #include "analysis/follow_up.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <optional>
 
 #include "analysis/metrics.h"
 #include "analysis/run_verdict.h"
@@ -9,9 +11,8 @@
 namespace leakfarm {
 namespace {
 
-constexpr int kConfirmingHorizon = 20;
-// Enough iterations that a small leak stands out between two snapshots.
-constexpr int kExplainingHorizon = 50;
+constexpr std::array kShortHorizons = {20, 50};
+constexpr double kStandsOutBytes = 500;
 
 // Whether `run` would have had the same verdicts and figures, had it stopped at `horizon`.
 bool WasAsClearAt(const v1::Measurement& run, int horizon) {
@@ -33,6 +34,13 @@ bool WasAsClearAt(const v1::Measurement& run, int horizon) {
   });
 }
 
+std::optional<int> NearestClearHorizon(const v1::Measurement& run, int at_least) {
+  for (const int horizon : kShortHorizons) {
+    if (horizon >= at_least && WasAsClearAt(run, horizon)) return horizon;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 v1::Protocol ConfirmingProtocol(const v1::Measurement& run, const v1::FlowResult& result) {
@@ -40,11 +48,7 @@ v1::Protocol ConfirmingProtocol(const v1::Measurement& run, const v1::FlowResult
   const bool far_over = std::ranges::any_of(result.metrics(), [](const v1::MetricResult& metric) {
     return metric.budgeted() && metric.per_iteration() > 2 * metric.budget();
   });
-  for (const int horizon : {kConfirmingHorizon, kExplainingHorizon}) {
-    if (!far_over || !WasAsClearAt(run, horizon)) continue;
-    protocol.set_horizon(horizon);
-    break;
-  }
+  if (far_over) protocol.set_horizon(NearestClearHorizon(run, 0).value_or(protocol.horizon()));
   return protocol;
 }
 
@@ -55,8 +59,10 @@ v1::Protocol ExplainingProtocol(std::span<const v1::Measurement> runs) {
       });
   v1::Protocol protocol = run.protocol();
   v1::Protocol::Explain& explain = *protocol.mutable_explain();
-  explain.set_final_at(WasAsClearAt(run, kExplainingHorizon) ? kExplainingHorizon
-                                                             : IterationsOf(run));
+  // Snapshots need only enough iterations between them for the leak to stand out.
+  const bool large = JudgeMetric(run, kJsHeapBytes).per_iteration > kStandsOutBytes;
+  explain.set_final_at(NearestClearHorizon(run, large ? kShortHorizons[0] : kShortHorizons[1])
+                           .value_or(IterationsOf(run)));
   explain.set_rest(RestReleasedGrowth(run));
   // Timers that are pending at the baseline would hide as much growth as they free.
   explain.set_baseline_at(explain.rest() ? 0 : SustainedFrom(explain.final_at(), protocol));

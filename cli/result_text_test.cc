@@ -16,7 +16,7 @@ std::string Printed(v1::JobSpec spec, const HeapModel& heap) {
   for (;;) {
     const FlowPlan plan = PlanFlow({spec, spec.suite().flows(0), budget, {}, ""}, runs);
     if (const auto* more = std::get_if<MoreRuns>(&plan)) {
-      runs.insert(runs.end(), more->count, SyntheticRun(more->protocol, heap));
+      for (const v1::Protocol& protocol : *more) runs.push_back(SyntheticRun(protocol, heap));
       continue;
     }
     v1::JobResult result;

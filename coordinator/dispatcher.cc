@@ -226,8 +226,8 @@ absl::Status Dispatcher::Advance(ActiveJob& job, int flow) {
                 absl::FormatTime("%F", environment_.now(), absl::UTCTimeZone())},
                state.runs);
   if (const auto* more = std::get_if<MoreRuns>(&plan)) {
-    state.planned += more->count;
-    for (int i = 0; i < more->count; ++i) scheduler_.Enqueue({job.job.id(), flow, more->protocol});
+    state.planned += static_cast<int>(more->size());
+    for (const v1::Protocol& protocol : *more) scheduler_.Enqueue({job.job.id(), flow, protocol});
     return absl::OkStatus();
   }
   auto& result = std::get<v1::FlowResult>(plan);

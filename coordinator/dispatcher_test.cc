@@ -132,13 +132,15 @@ TEST_F(DispatcherTest, SubmittingTwiceMakesOneJob) {
   const FakeAgent& agent = Attach("156", 9);
   const v1::SubmitJobRequest request = Calibration();
   EXPECT_EQ(dispatcher_->Submit(request)->id(), dispatcher_->Submit(request)->id());
-  EXPECT_EQ(agent.leases.size(), 1);
+  EXPECT_EQ(agent.leases.size(), 3) << "one calibration's first runs";
 }
 
 TEST_F(DispatcherTest, RetriesAMachinesFaultElsewhereAndNeverAFlows) {
   FakeAgent &first = Attach(), &second = Attach();
   FakeClient client;
-  Start(Calibration(), client);
+  v1::SubmitJobRequest request = Calibration();
+  request.mutable_spec()->mutable_check();
+  Start(request, client);
   Finish(first, /*machine_fault=*/true);
   ASSERT_EQ(second.leases.size(), 1);
   Finish(second, /*machine_fault=*/false);

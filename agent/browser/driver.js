@@ -317,12 +317,15 @@ var driver = (() => {
     /**
      * Chrome keeps the last 1,000 edits for undo, with the text nodes that they replaced. It drops
      * a field's edits when the field moves, so this moves each to where it is, keeping its state.
+     * @returns {boolean} Whether the page needs a frame before it is sampled.
      */
-    forgetEdits() {
+    prepareSample() {
       for (const field of edited) {
         if (field.isConnected) field.parentNode?.moveBefore(field, field.nextSibling);
       }
+      const changed = mutated || restless || edited.size > 0;
       edited.clear();
+      return changed;
     },
 
     /** @param {string[]} selectors */

@@ -48,8 +48,9 @@ class PageTarget final : public Target {
   absl::Status Idle(absl::Duration duration) override { return tab_->Pause(duration); }
 
   absl::StatusOr<Sample> TakeSample() override {
-    RETURN_IF_ERROR(tab_->Drive("forgetEdits").status());
-    RETURN_IF_ERROR(player_.Settle());
+    // The last step has let the page settle, unless it has changed since.
+    ASSIGN_OR_RETURN(const Json changed, tab_->Drive("prepareSample"));
+    if (changed == true) RETURN_IF_ERROR(player_.Settle());
     return Collect();
   }
 
@@ -111,8 +112,8 @@ class PageTarget final : public Target {
     return absl::OkStatus();
   }
 
-  // Collects until two readings agree: some memory is freed only by the second collection, and a
-  // timer can leave garbage between a collection and its reading.
+  // Collects until a reading agrees with the one before, or with the last sample: some memory is
+  // freed only by a second collection, and a timer can leave garbage just before a reading.
   absl::StatusOr<Sample> Collect() {
     tab_->Send("Runtime.discardConsoleEntries");
     Sample lowest;
@@ -126,13 +127,14 @@ class PageTarget final : public Target {
                              {kArrayBufferBytes, heap.at("backingStorageSize")},
                              {kDomNodes, dom.at("nodes")},
                              {kListeners, dom.at("jsEventListeners")}};
+      if (sample == previous_) return sample;
       if (sample == lowest) break;
       if (lowest.empty()) lowest = sample;
       for (size_t i = 0; i < sample.size(); ++i) {
         lowest[i].value = std::min(lowest[i].value, sample[i].value);
       }
     }
-    return lowest;
+    return previous_ = lowest;
   }
 
   const std::unique_ptr<Tab> tab_;
@@ -141,6 +143,7 @@ class PageTarget final : public Target {
   const v1::Flow& flow_;
   const std::string url_;
   const v1::Step* playing_ = nullptr;
+  Sample previous_;
 };
 
 }  // namespace
