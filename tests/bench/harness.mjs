@@ -15,7 +15,12 @@ process.on('exit', () => rmSync(scratch, { recursive: true }));
 // Times a whole process, and fails unless it exits with `code`. `peakBytes` leaves out its children.
 export async function run([program, ...parameters], { code = 0, env = {} } = {}) {
   const start = performance.now();
-  const child = spawn(program, parameters, { cwd: scratch, env: { ...process.env, ...env } });
+  const child = spawn(program, parameters, {
+    cwd: scratch,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: 600_000,
+  });
   let peakBytes = 0;
   const watch = setInterval(() => {
     const status = child.exitCode === null ? readFileSync(`/proc/${child.pid}/status`, 'utf8') : '';

@@ -14,7 +14,9 @@ function memlab(url) {
      };`,
   );
   const flags = ['--scenario', 'scenario.cjs', '--chromium-binary', join(here, 'chromium.sh')];
-  return run([join(here, 'node_modules/.bin/memlab'), 'run', ...flags], { env: { TMPDIR: scratch } });
+  // Its own first line passes these flags in a way that makes Linux's env loop for ever.
+  const node = ['node', '--expose-gc', '--max-old-space-size=4096'];
+  return run([...node, join(here, 'node_modules/.bin/memlab'), 'run', ...flags], { env: { TMPDIR: scratch } });
 }
 
 export default async function reportSpeed() {
