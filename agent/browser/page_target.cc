@@ -123,10 +123,10 @@ class PageTarget final : public Target {
       const Connection::Reply heap_reply = tab_->Send("Runtime.getHeapUsage");
       ASSIGN_OR_RETURN(const Json dom, tab_->Call("Memory.getDOMCounters"));
       ASSIGN_OR_RETURN(const Json heap, tab_->Await(heap_reply));
-      const Sample sample = {{kJsHeapBytes, heap.at("usedSize")},
-                             {kArrayBufferBytes, heap.at("backingStorageSize")},
-                             {kDomNodes, dom.at("nodes")},
-                             {kListeners, dom.at("jsEventListeners")}};
+      Sample sample = {{kJsHeapBytes, heap.at("usedSize")},
+                       {kArrayBufferBytes, heap.at("backingStorageSize")},
+                       {kDomNodes, dom.at("nodes")},
+                       {kListeners, dom.at("jsEventListeners")}};
       if (sample == previous_) return sample;
       if (sample == lowest) break;
       if (lowest.empty()) lowest = sample;
