@@ -43,8 +43,12 @@ conda_package() {
   return 1
 }
 
+# It is often installed as `bazel`. Debian's own `bazel` script mentions it, but not its variables.
 have_bazelisk() {
-  have bazelisk || { have bazel && grep -qai bazelisk "$(command -v bazel)"; }
+  local program
+  have bazelisk && return
+  program=$(command -v bazel) || return
+  [[ $(readlink -f "$program") == *bazelisk* ]] || grep -qa BAZELISK_HOME "$program"
 }
 
 need_bazel() {
